@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(Warp VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(WARP_BUILD_TESTS "Configure the lit test suite" ${PROJECT_IS_TOP_LEVEL})
+option(WARP_PRECOMPILE_HEADERS "Precompile MLIR's headers" ON)
+option(WARP_WERROR "Treat compiler warnings as errors" OFF)
+
+find_package(MLIR REQUIRED CONFIG)
+if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR
+    "warp needs MLIR 22, but ${MLIR_DIR} has ${LLVM_PACKAGE_VERSION}")
+endif()
+list(APPEND CMAKE_MODULE_PATH
+  ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR} ${PROJECT_SOURCE_DIR}/cmake)
+include(TableGen)
+include(AddLLVM)
+include(AddMLIR)
+include(AddWarp)
+
+add_subdirectory(include/warp)
+add_subdirectory(lib)
+add_subdirectory(tools)
+if(WARP_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,81 @@
+# How every library and tool of the project is compiled.
+
+# TableGen reads the directory's include path.
+include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+include_directories(${PROJECT_SOURCE_DIR}/include)
+include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include)
+
+add_library(WarpOptions INTERFACE)
+target_link_libraries(WarpOptions INTERFACE MLIR LLVM)
+target_compile_options(WarpOptions INTERFACE
+  -fno-exceptions -Wall -Wextra -Wno-unused-parameter
+  $<$<BOOL:${WARP_WERROR}>:-Werror>
+  $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+# Inline code in MLIR's headers must see the same layouts as the library.
+if(NOT LLVM_ENABLE_ASSERTIONS)
+  target_compile_definitions(WarpOptions INTERFACE NDEBUG)
+endif()
+# Lets ccache reuse objects that were built with an equal precompiled header.
+target_compile_options(WarpOptions INTERFACE
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+
+if(WARP_PRECOMPILE_HEADERS)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Precompiled.cpp CONTENT "")
+  add_library(WarpPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
+  target_link_libraries(WarpPrecompiled PRIVATE WarpOptions)
+  target_precompile_headers(WarpPrecompiled PRIVATE
+    <mlir/Dialect/Arith/IR/Arith.h>
+    <mlir/Dialect/Func/IR/FuncOps.h>
+    <mlir/Dialect/GPU/IR/GPUDialect.h>
+    <mlir/Dialect/LLVMIR/LLVMDialect.h>
+    <mlir/Dialect/Math/IR/Math.h>
+    <mlir/Dialect/MemRef/IR/MemRef.h>
+    <mlir/Dialect/SCF/IR/SCF.h>
+    <mlir/Dialect/Vector/IR/VectorOps.h>
+    <mlir/IR/DialectImplementation.h>
+    <mlir/Pass/PassManager.h>
+    <mlir/Transforms/DialectConversion.h>
+    <llvm/ADT/TypeSwitch.h>)
+endif()
+
+add_custom_target(WarpGeneratedHeaders)
+
+# Runs mlir-tblgen on TD_FILE once per OUTPUT:FLAG[,FLAG] argument.
+function(warp_tablegen td_file)
+  set(LLVM_TARGET_DEFINITIONS ${td_file})
+  foreach(job IN LISTS ARGN)
+    string(REGEX REPLACE "[:,]" ";" job ${job})
+    mlir_tablegen(${job})
+  endforeach()
+  cmake_path(GET td_file STEM stem)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  add_custom_target(Warp${folder}${stem}IncGen DEPENDS ${TABLEGEN_OUTPUT})
+  add_dependencies(WarpGeneratedHeaders Warp${folder}${stem}IncGen)
+endfunction()
+
+function(warp_configure_target target)
+  target_link_libraries(${target} PRIVATE WarpOptions)
+  add_dependencies(${target} WarpGeneratedHeaders)
+  if(WARP_PRECOMPILE_HEADERS)
+    target_precompile_headers(${target} REUSE_FROM WarpPrecompiled)
+  endif()
+endfunction()
+
+# add_warp_library(NAME sources... [LINK libraries...])
+function(add_warp_library name)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PUBLIC ${ARG_LINK} MLIR LLVM)
+  warp_configure_target(${name})
+endfunction()
+
+# add_warp_tool(NAME sources... LINK libraries...)
+function(add_warp_tool name)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PRIVATE ${ARG_LINK})
+  # The precompiled header is built as PIC, and PIE code cannot share it.
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${name} PRIVATE ${CMAKE_CXX_COMPILE_OPTIONS_PIC})
+  warp_configure_target(${name})
+endfunction()

@@ -1,0 +1,16 @@
+warp_tablegen(WarpOps.td
+  WarpDialect.h.inc:-gen-dialect-decls,-dialect=warp
+  WarpDialect.cpp.inc:-gen-dialect-defs,-dialect=warp
+  WarpOps.h.inc:-gen-op-decls
+  WarpOps.cpp.inc:-gen-op-defs)
+warp_tablegen(WarpTypes.td
+  WarpTypes.h.inc:-gen-typedef-decls,-typedefs-dialect=warp
+  WarpTypes.cpp.inc:-gen-typedef-defs,-typedefs-dialect=warp)
+warp_tablegen(WarpAttrs.td
+  WarpAttrs.h.inc:-gen-attrdef-decls,-attrdefs-dialect=warp
+  WarpAttrs.cpp.inc:-gen-attrdef-defs,-attrdefs-dialect=warp
+  WarpEnums.h.inc:-gen-enum-decls
+  WarpEnums.cpp.inc:-gen-enum-defs)
+warp_tablegen(WarpInterfaces.td
+  WarpInterfaces.h.inc:-gen-op-interface-decls
+  WarpInterfaces.cpp.inc:-gen-op-interface-defs)

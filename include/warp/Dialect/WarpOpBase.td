@@ -1,0 +1,36 @@
+//===- WarpOpBase.td - Base classes of the warp ops --------*- tablegen -*-===//
+
+#ifndef WARP_DIALECT_WARPOPBASE_TD
+#define WARP_DIALECT_WARPOPBASE_TD
+
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+include "warp/Dialect/WarpAttrs.td"
+include "warp/Dialect/WarpInterfaces.td"
+include "warp/Dialect/WarpTypes.td"
+
+// Effects on the running lanes keep upstream passes from moving, merging or
+// speculating an op. An op that only reads them is still erased when unused.
+def Warp_Lanes : Resource<"::mlir::warp::LanesResource">;
+def Warp_ReadsLanes : MemoryEffects<[MemRead<Warp_Lanes>]>;
+def Warp_HoldsLanes
+    : MemoryEffects<[MemRead<Warp_Lanes>, MemWrite<Warp_Lanes>]>;
+def Warp_OrdersMemory : MemoryEffects<[MemRead<Warp_Lanes>,
+                                       MemWrite<Warp_Lanes>, MemRead, MemWrite]>;
+
+def Warp_BlockWide : NativeOpTrait<"BlockWide"> {
+  let cppNamespace = "::mlir::warp";
+}
+
+class Warp_Op<string mnemonic, list<Trait> traits = []>
+    : Op<Warp_Dialect, mnemonic, traits>;
+
+class Warp_CollectiveOp<string mnemonic, list<Trait> traits = [],
+                        Trait effects = Warp_HoldsLanes>
+    : Warp_Op<mnemonic, traits # [effects, Warp_CollectiveOpInterface]>;
+
+class Warp_BlockOp<string mnemonic, list<Trait> traits = []>
+    : Warp_CollectiveOp<"block." # mnemonic, traits # [Warp_BlockWide],
+                        Warp_OrdersMemory>;
+
+#endif // WARP_DIALECT_WARPOPBASE_TD

@@ -1,0 +1,28 @@
+//===- Source.h - Reading input files ---------------------------*- C++ -*-===//
+
+#ifndef WARP_SUPPORT_SOURCE_H
+#define WARP_SUPPORT_SOURCE_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <memory>
+
+namespace mlir::warp {
+
+/// The largest input file, in bytes.
+constexpr uint64_t maxSourceBytes = uint64_t(1) << 30;
+
+/// The deepest nesting of brackets in text. MLIR's parser and passes recurse,
+/// so deeper input would overflow the stack.
+constexpr unsigned maxSourceNesting = 512;
+
+/// Reads MLIR text or bytecode from `path` ("-" is standard input), without a
+/// byte order mark. If the file is unreadable or past the limits, prints why to
+/// `errors` and returns null.
+std::unique_ptr<llvm::MemoryBuffer> readSource(StringRef path,
+                                               raw_ostream &errors);
+
+} // namespace mlir::warp
+
+#endif // WARP_SUPPORT_SOURCE_H

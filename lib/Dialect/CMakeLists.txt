@@ -1,0 +1,10 @@
+add_warp_library(WarpDialect
+  Canonicalize.cpp
+  CollectiveOps.cpp
+  HandleOps.cpp
+  Kernels.cpp
+  LaneSet.cpp
+  Rules.cpp
+  WarpDialect.cpp
+  WarpOps.cpp
+  WarpTypes.cpp)

@@ -1,0 +1,113 @@
+//===- WarpDialect.cpp - The warp dialect ---------------------------------===//
+
+#include "warp/Dialect/WarpDialect.h"
+
+#include "mlir/Bytecode/BytecodeImplementation.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Transforms/InliningUtils.h"
+#include "warp/Dialect/WarpOps.h"
+
+using namespace mlir;
+using namespace mlir::warp;
+
+#include "warp/Dialect/WarpDialect.cpp.inc"
+
+namespace {
+/// A function keeps the rules wherever a call to it does, so all of it inlines.
+struct WarpInliner : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+
+  bool isLegalToInline(Operation *op, Region *, bool, IRMapping &) const final {
+    return !isa<EntryOp>(op);
+  }
+  bool isLegalToInline(Region *, Region *source, bool,
+                       IRMapping &) const final {
+    return source->hasOneBlock();
+  }
+};
+
+struct FormatVersion : DialectVersion {
+  explicit FormatVersion(uint64_t number) : number(number) {}
+  uint64_t number;
+};
+
+struct WarpBytecode : BytecodeDialectInterface {
+  explicit WarpBytecode(Dialect *dialect) : BytecodeDialectInterface(dialect) {}
+
+  void writeVersion(DialectBytecodeWriter &writer) const final {
+    writer.writeVarInt(WarpDialect::formatVersion);
+  }
+
+  std::unique_ptr<DialectVersion>
+  readVersion(DialectBytecodeReader &reader) const final {
+    uint64_t number = 0;
+    if (failed(reader.readVarInt(number)))
+      return nullptr;
+    if (number > WarpDialect::formatVersion) {
+      reader.emitError() << "the file has version " << number
+                         << " of the warp dialect, but this build reads only "
+                            "up to version "
+                         << WarpDialect::formatVersion;
+      return nullptr;
+    }
+    return std::make_unique<FormatVersion>(number);
+  }
+};
+} // namespace
+
+void WarpDialect::initialize() {
+  registerAttributes();
+  registerTypes();
+  addOperations<
+#define GET_OP_LIST
+#include "warp/Dialect/WarpOps.cpp.inc"
+      >();
+  addInterfaces<WarpInliner, WarpBytecode>();
+}
+
+Operation *WarpDialect::materializeConstant(OpBuilder &builder, Attribute value,
+                                            Type type, Location loc) {
+  return arith::ConstantOp::materialize(builder, value, type, loc);
+}
+
+static LogicalResult verifySignatureAttribute(Operation *op,
+                                              NamedAttribute attribute) {
+  StringRef name = WarpDialect::uniformAttrName;
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  if (attribute.getName() != name || !function)
+    return emitError(op->getLoc())
+           << "unknown attribute " << attribute.getName()
+           << "; the dialect has only '" << name
+           << "', on a function's arguments and results";
+
+  if (auto scope = dyn_cast<StringAttr>(attribute.getValue());
+      scope && scope == "block")
+    return success();
+  if (!isa<UnitAttr>(attribute.getValue()))
+    return emitError(op->getLoc())
+           << "'" << name << "' takes no value or \"block\"";
+  if (llvm::none_of(function.getArgumentTypes(), isHandle))
+    return emitError(op->getLoc())
+           << "'" << name << "' means uniform over the function's handle, but "
+           << "it takes none; add one or write '" << name << " = \"block\"'";
+  return success();
+}
+
+LogicalResult WarpDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+                                                    unsigned,
+                                                    NamedAttribute attribute) {
+  return verifySignatureAttribute(op, attribute);
+}
+
+LogicalResult
+WarpDialect::verifyRegionResultAttribute(Operation *op, unsigned, unsigned,
+                                         NamedAttribute attribute) {
+  return verifySignatureAttribute(op, attribute);
+}
+
+LogicalResult WarpDialect::verifyOperationAttribute(Operation *op,
+                                                    NamedAttribute attribute) {
+  return emitError(op->getLoc())
+         << attribute.getName() << " is not an attribute of an op; '"
+         << uniformAttrName << "' goes on a function's arguments and results";
+}

@@ -1,0 +1,3 @@
+add_warp_library(WarpSupport
+  Chip.cpp
+  Source.cpp)

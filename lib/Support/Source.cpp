@@ -1,0 +1,70 @@
+//===- Source.cpp - Reading input files -----------------------------------===//
+
+#include "warp/Support/Source.h"
+
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace mlir;
+using namespace mlir::warp;
+
+/// The offset of the first bracket that nests too deep, if there is one.
+static std::optional<size_t> findExcessNesting(StringRef text) {
+  unsigned depth = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    char c = text[i];
+    if (c == '"') {
+      for (++i; i < text.size() && text[i] != '"' && text[i] != '\n'; ++i)
+        i += text[i] == '\\';
+    } else if (text.substr(i, 2) == "//") {
+      i = std::min(text.find_first_of("\r\n", i), text.size());
+    } else if (text.substr(i, 2) == "->" || text.substr(i, 2) == "<=") {
+      ++i;
+    } else if (StringRef("([{<").contains(c)) {
+      if (++depth > maxSourceNesting)
+        return i;
+    } else if (StringRef(")]}>").contains(c) && depth > 0) {
+      --depth;
+    }
+  }
+  return std::nullopt;
+}
+
+std::unique_ptr<llvm::MemoryBuffer> warp::readSource(StringRef path,
+                                                     raw_ostream &errors) {
+  auto refuse = [&](const Twine &reason) {
+    errors << path << ": error: " << reason << "\n";
+    return nullptr;
+  };
+  uint64_t bytes = 0;
+  if (path != "-" && !llvm::sys::fs::file_size(path, bytes) &&
+      bytes > maxSourceBytes)
+    return refuse("the file is larger than the limit of 1 GiB");
+
+  auto opened = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!opened)
+    return refuse("cannot read the file: " + opened.getError().message());
+  std::unique_ptr<llvm::MemoryBuffer> buffer = std::move(*opened);
+  if (isBytecode(*buffer))
+    return buffer;
+
+  StringRef text = buffer->getBuffer();
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    return refuse("the file is UTF-16; save it as UTF-8");
+  if (text.consume_front("\xEF\xBB\xBF"))
+    buffer = llvm::MemoryBuffer::getMemBufferCopy(
+        text, buffer->getBufferIdentifier());
+
+  text = buffer->getBuffer();
+  if (std::optional<size_t> offset = findExcessNesting(text)) {
+    StringRef before = text.take_front(*offset);
+    errors << path << ":" << before.count('\n') + 1 << ":"
+           << *offset - before.rfind('\n')
+           << ": error: brackets nest deeper than the limit of "
+           << maxSourceNesting << "\n";
+    return nullptr;
+  }
+  return buffer;
+}
