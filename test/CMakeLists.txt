@@ -1,8 +1,12 @@
-find_package(Python REQUIRED COMPONENTS Interpreter)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
 find_program(WARP_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
+# Each folder under tools/ builds a target of its own name.
+get_directory_property(tools DIRECTORY ${PROJECT_SOURCE_DIR}/tools SUBDIRECTORIES)
+list(TRANSFORM tools REPLACE ".*/" "")
+
 add_custom_target(check-warp
-  COMMAND ${WARP_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS warp-opt
+  COMMAND ${WARP_LIT} -sv --show-unsupported ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS ${tools}
   USES_TERMINAL)

@@ -1,5 +1,8 @@
-# ruff: noqa: F821 (lit provides `config`)
+import glob
 import os
+import shlex
+import shutil
+import subprocess
 
 import lit.formats
 
@@ -10,11 +13,53 @@ config.excludes = ["Inputs"]
 config.test_source_root = os.path.dirname(__file__)
 config.test_exec_root = os.path.join(config.warp_binary_dir, "test")
 
-tool_dirs = [os.path.join(config.warp_binary_dir, "bin"), config.llvm_tools_dir]
-config.environment["PATH"] = os.pathsep.join([*tool_dirs, os.environ["PATH"]])
+config.substitutions.append(("%python", shlex.quote(config.python)))
+config.substitutions.append(("%root", shlex.quote(config.warp_source_dir)))
+
+environment = config.environment
+environment["PYTHONDONTWRITEBYTECODE"] = "1"
 for name in ("CUDA_HOME", "ROCM_PATH"):
     if name in os.environ:
-        config.environment[name] = os.environ[name]
+        environment[name] = os.environ[name]
 
-config.substitutions.append(("%python", config.python))
-config.substitutions.append(("%root", config.warp_source_dir))
+
+def ask_python(code):
+    return subprocess.run([config.python, "-c", code], capture_output=True, text=True).stdout
+
+
+# ./dev links a toolkit here when the machine has no suitable one.
+fetched_toolkit = os.path.join(config.warp_binary_dir, "cuda")
+if os.path.isdir(fetched_toolkit):
+    environment["CUDA_HOME"] = fetched_toolkit
+site_packages = ask_python("import sysconfig; print(sysconfig.get_path('purelib'), end='')")
+tool_dirs = [os.path.join(config.warp_binary_dir, "bin"), config.llvm_tools_dir]
+if "CUDA_HOME" in environment:
+    tool_dirs.append(os.path.join(environment["CUDA_HOME"], "bin"))
+environment["PATH"] = os.pathsep.join(
+    [*tool_dirs, os.environ["PATH"], "/usr/local/cuda/bin", f"{site_packages}/nvidia/cu13/bin"]
+)
+
+
+def has_tool(tool):
+    return shutil.which(tool, path=environment["PATH"])
+
+
+def has_ptxas():
+    """Whether warp-compile finds one, and it knows every chip."""
+    if "CUDA_HOME" in environment:
+        ptxas = has_tool(os.path.join(environment["CUDA_HOME"], "bin", "ptxas"))
+    else:
+        ptxas = has_tool("ptxas")
+    return ptxas and b"sm_110" in subprocess.run([ptxas, "--help"], capture_output=True).stdout
+
+
+bitcode_root = environment.get("ROCM_PATH", "/usr/lib/*")
+features = {
+    "ptxas": has_ptxas(),
+    "nvdisasm": has_tool("nvdisasm"),
+    "lld": has_tool("ld.lld"),
+    "ocml": glob.glob(f"{bitcode_root}/amdgcn/bitcode/ocml.bc"),
+    "numpy": ask_python("import numpy; print('yes')"),
+    "clang-tidy": has_tool("clang-tidy-22") and has_tool("clang-scan-deps-22"),
+}
+config.available_features.update(name for name, present in features.items() if present)

@@ -1,0 +1,82 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# Installs what ./dev needs and does not find. The caller sets $venv and $build.
+
+numpy=numpy==2.4.6
+ruff=ruff==0.17.8
+mypy=mypy==2.5.0
+nvdisasm=nvidia-cuda-nvdisasm==13.2.86
+# The first has ptxas and fatbinary, the second libdevice.
+cuda_wheels=(nvidia-cuda-nvcc==13.0.88 nvidia-nvvm==13.0.88)
+
+say() { printf 'dev: %s\n' "$*" >&2; }
+
+fail() {
+  say "error: $*"
+  exit 1
+}
+
+need_debian_packages() {
+  command -v dpkg-query >/dev/null ||
+    fail "this script needs Debian 12; docs/development.md shows how to use CMake directly"
+  local missing=() package
+  for package; do
+    dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  if [[ $(id -u) != 0 ]]; then
+    command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
+    apt=(sudo "${apt[@]}")
+  fi
+  say "installing with apt: ${missing[*]}"
+  # One broken source fails the update, but rarely the install.
+  "${apt[@]}" update || true
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null ||
+    fail "apt could not install ${missing[*]}"
+}
+
+# Takes NAME==VERSION requirements.
+need_python_packages() {
+  local missing=() requirement stem
+  for requirement; do
+    stem=${requirement//-/_}
+    compgen -G "$venv/lib/*/site-packages/${stem/==/-}.dist-info" >/dev/null ||
+      missing+=("$requirement")
+  done
+  ((${#missing[@]})) || return 0
+
+  need_debian_packages python3 python3-venv ca-certificates
+  say "installing with pip into $venv: ${missing[*]}"
+  [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv "$venv" || fail "could not create $venv"
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check "${missing[@]}" ||
+    fail "pip could not install ${missing[*]}"
+}
+
+# The newest chips need CUDA 13.
+is_suitable_toolkit() {
+  [[ -x $1/bin/fatbinary && -f $1/nvvm/libdevice/libdevice.10.bc ]] &&
+    [[ $("$1/bin/ptxas" --version 2>&1) =~ release\ ([0-9]+) ]] &&
+    ((BASH_REMATCH[1] >= 13))
+}
+
+# Without a suitable toolkit, links NVIDIA's wheels as build/cuda, where the
+# tools look for them.
+need_cuda_toolkit() {
+  local toolkit=${CUDA_HOME-} ptxas
+  if [[ -z $toolkit ]] && ptxas=$(command -v ptxas); then
+    toolkit=$(dirname "$(dirname "$(realpath "$ptxas")")")
+  fi
+  is_suitable_toolkit "${toolkit:-/usr/local/cuda}" && return
+
+  if ! (need_python_packages "${cuda_wheels[@]}"); then
+    say "going on without ptxas: PTX output will work, cubin and fatbin will not"
+    return
+  fi
+  mkdir -p "$build"
+  ln -sfn "$venv"/lib/*/site-packages/nvidia/cu13 "$build/cuda"
+  [[ -z ${CUDA_HOME-} ]] ||
+    say "CUDA_HOME=$CUDA_HOME is no CUDA 13 toolkit; unset it to run the tools by hand"
+  export CUDA_HOME=$build/cuda
+}
