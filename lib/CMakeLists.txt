@@ -1,2 +1,5 @@
 add_subdirectory(Support)
 add_subdirectory(Dialect)
+add_subdirectory(Analysis)
+add_subdirectory(Transforms)
+add_subdirectory(Pipelines)

@@ -294,6 +294,17 @@ LogicalResult MergeOp::verify() {
 // Views
 //===----------------------------------------------------------------------===//
 
+uint64_t TileOp::getMissingLanes(unsigned width) {
+  std::optional<LaneSet> set = getStaticSet(getHandle().getType());
+  uint64_t mask = set ? set->getMask(width) : 0;
+  unsigned size = getType().getSize();
+  uint64_t missing = 0;
+  for (unsigned lane = 0; lane < width; lane += size)
+    if (mask & tileLanes(lane, size))
+      missing |= tileLanes(lane, size) & ~mask;
+  return missing;
+}
+
 LogicalResult TileOp::verify() {
   Type handle = getHandle().getType();
   unsigned size = getType().getSize();
@@ -312,16 +323,10 @@ LogicalResult TileOp::verify() {
   if (!set)
     return refuse("may lack any lane");
 
-  for (unsigned width : getClaimedWidths(set->getWidth())) {
-    uint64_t mask = set->getMask(width);
-    uint64_t missing = 0;
-    for (unsigned lane = 0; lane < width; lane += size)
-      if (mask & tileLanes(lane, size))
-        missing |= tileLanes(lane, size) & ~mask;
-    if (missing)
+  for (unsigned width : getClaimedWidths(set->getWidth()))
+    if (uint64_t missing = getMissingLanes(width))
       return refuse("lacks " + describeLanes(missing) + " of a " +
                     Twine(width) + "-lane warp");
-  }
   return success();
 }
 

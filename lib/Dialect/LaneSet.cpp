@@ -100,33 +100,38 @@ std::string LaneSet::str() const {
   return spellings[atomsTouching(bits, storedWidth)];
 }
 
+std::string warp::describeNumbers(StringRef noun, ArrayRef<unsigned> numbers) {
+  if (numbers.empty())
+    return ("no " + noun + "s").str();
+  SmallVector<std::string> parts;
+  for (size_t first = 0; first < numbers.size();) {
+    size_t last = first;
+    unsigned stride =
+        first + 1 < numbers.size() ? numbers[first + 1] - numbers[first] : 0;
+    while (last + 1 < numbers.size() &&
+           numbers[last + 1] - numbers[last] == stride)
+      ++last;
+    if (stride == 1) {
+      parts.push_back(llvm::formatv("{0}-{1}", numbers[first], numbers[last]));
+    } else if (last - first >= 4) {
+      parts.push_back(llvm::formatv("{0}, {1}, ..., {2}", numbers[first],
+                                    numbers[first + 1], numbers[last]));
+    } else {
+      parts.push_back(std::to_string(numbers[first]));
+      last = first;
+    }
+    first = last + 1;
+  }
+  return (noun + (numbers.size() == 1 ? " " : "s ") + llvm::join(parts, ", "))
+      .str();
+}
+
 std::string warp::describeLanes(uint64_t mask) {
   SmallVector<unsigned> lanes;
   for (unsigned lane = 0; lane < maxWarpWidth; ++lane)
     if (mask >> lane & 1)
       lanes.push_back(lane);
-  if (lanes.empty())
-    return "no lanes";
-
-  SmallVector<std::string> parts;
-  for (size_t first = 0; first < lanes.size();) {
-    size_t last = first;
-    unsigned stride =
-        first + 1 < lanes.size() ? lanes[first + 1] - lanes[first] : 0;
-    while (last + 1 < lanes.size() && lanes[last + 1] - lanes[last] == stride)
-      ++last;
-    if (stride == 1) {
-      parts.push_back(llvm::formatv("{0}-{1}", lanes[first], lanes[last]));
-    } else if (last - first >= 4) {
-      parts.push_back(llvm::formatv("{0}, {1}, ..., {2}", lanes[first],
-                                    lanes[first + 1], lanes[last]));
-    } else {
-      parts.push_back(std::to_string(lanes[first]));
-      last = first;
-    }
-    first = last + 1;
-  }
-  return (lanes.size() == 1 ? "lane " : "lanes ") + llvm::join(parts, ", ");
+  return describeNumbers("lane", lanes);
 }
 
 std::optional<LaneSet> LaneSetExpr::resolve(unsigned width) const {

@@ -1,3 +1,4 @@
 add_warp_library(WarpSupport
   Chip.cpp
+  Output.cpp
   Source.cpp)

@@ -1,1 +1,1 @@
-add_warp_tool(warp-opt warp-opt.cpp LINK WarpDialect WarpSupport)
+add_warp_tool(warp-opt warp-opt.cpp LINK WarpPipelines WarpSupport)

@@ -1,18 +1,68 @@
 //===- warp-opt.cpp - Parses, checks and transforms warp IR ---------------===//
 
-#include "mlir/InitAllDialects.h"
-#include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
+#include "mlir/Pass/PassManager.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "warp/Dialect/WarpDialect.h"
+#include "warp/Pipelines/Pipelines.h"
+#include "warp/Support/Output.h"
+#include "warp/Support/Source.h"
+#include "warp/Transforms/Passes.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
 
 using namespace mlir;
 
+/// Builds the user's pipeline with `--warp-check` in front, unless it is there.
+static LogicalResult setUpChecked(const MlirOptMainConfig &config,
+                                  PassManager &manager) {
+  if (failed(config.setupPassPipeline(manager)))
+    return failure();
+  std::unique_ptr<Pass> check = warp::createWarpCheck();
+  if (!manager.empty() && manager.begin()->getTypeID() == check->getTypeID())
+    return success();
+  if (manager.getOpName().value_or("builtin.module") != "builtin.module")
+    return emitError(UnknownLoc::get(manager.getContext()),
+                     "the pipeline must start at 'builtin.module', where the "
+                     "input is checked; --unchecked lifts this");
+
+  // A pass manager only appends, so it is rebuilt from its own description.
+  std::string pipeline;
+  llvm::raw_string_ostream stream(pipeline);
+  llvm::interleave(
+      manager.getPasses(),
+      [&](Pass &pass) { pass.printAsTextualPipeline(stream); },
+      [&] { stream << ','; });
+  manager.clear();
+  manager.addPass(std::move(check));
+  return parsePassPipeline(pipeline, manager);
+}
+
 int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  llvm::cl::opt<bool> unchecked(
+      "unchecked", llvm::cl::desc("Do not run --warp-check on the input; the "
+                                  "lowerings still check"));
   DialectRegistry registry;
-  registerAllDialects(registry);
-  registerAllExtensions(registry);
+  warp::registerAll(registry);
   registerAllPasses();
-  registry.insert<warp::WarpDialect>();
-  return asMainReturnCode(MlirOptMain(argc, argv, "warp-opt", registry));
+  warp::registerPassesAndPipelines();
+  auto [inputPath, outputPath] =
+      registerAndParseCLIOptions(argc, argv, "warp-opt\n", registry);
+
+  const MlirOptMainConfig given = MlirOptMainConfig::createFromCLOptions();
+  if (given.shouldShowDialects() || given.shouldListPasses())
+    return asMainReturnCode(
+        MlirOptMain(argc, argv, inputPath, outputPath, registry));
+  MlirOptMainConfig config = given;
+  if (!unchecked)
+    config.setPassPipelineSetupFn(
+        [&](PassManager &manager) { return setUpChecked(given, manager); });
+
+  std::unique_ptr<llvm::MemoryBuffer> input =
+      warp::readSource(inputPath, llvm::errs());
+  std::string output;
+  llvm::raw_string_ostream stream(output);
+  if (!input || failed(MlirOptMain(stream, std::move(input), registry, config)))
+    return EXIT_FAILURE;
+  return asMainReturnCode(warp::writeOutput(outputPath, output, llvm::errs()));
 }

@@ -159,6 +159,10 @@ def Warp_TileOp : Warp_Op<"tile", [Warp_ReadsLanes]> {
   let arguments = (ins Warp_Handle:$handle);
   let results = (outs Warp_TileType:$result);
   let assemblyFormat = "$handle attr-dict `:` type($handle) `->` qualified(type($result))";
+  let extraClassDeclaration = [{
+    /// The lanes that a static `handle` lacks to fill its tiles at `width`.
+    uint64_t getMissingLanes(unsigned width);
+  }];
   let hasVerifier = 1;
   let hasFolder = 1;
 }

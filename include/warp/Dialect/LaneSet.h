@@ -29,8 +29,9 @@ inline uint64_t tileLanes(unsigned lane, unsigned size) {
   return lowLanes(size) << (lane & ~(size - 1));
 }
 
-/// Spells a mask for a message: "lane 3", "lanes 0-3, 8", "lanes 1, 3, ...,
-/// 31".
+/// Spells rising numbers for a message: "lane 3", "threads 0-3, 8",
+/// "lanes 1, 3, ..., 31".
+std::string describeNumbers(StringRef noun, ArrayRef<unsigned> numbers);
 std::string describeLanes(uint64_t mask);
 
 /// A set of lanes, pinned to one warp width or portable (width 0). A portable

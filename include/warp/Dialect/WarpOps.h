@@ -42,6 +42,12 @@ enum class DeclaredUniformity : uint8_t {
 
 namespace mlir::warp {
 
+/// Whether combining a value with itself gives that value.
+inline bool isIdempotent(CombiningKind kind) {
+  return kind != CombiningKind::Add && kind != CombiningKind::Mul &&
+         kind != CombiningKind::Xor;
+}
+
 /// What the first lane of an exclusive scan of a scalar `type` gets by default.
 TypedAttr getScanIdentity(CombiningKind kind, Type type);
 

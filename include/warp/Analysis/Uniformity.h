@@ -1,0 +1,120 @@
+//===- Uniformity.h - Which threads agree on a value ------------*- C++ -*-===//
+//
+// A value is uniform over some threads if those of them that compute it
+// together, in the same iteration and call, get the same result. The analysis
+// works at one warp width, on demand, and refuses what it cannot prove.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef WARP_ANALYSIS_UNIFORMITY_H
+#define WARP_ANALYSIS_UNIFORMITY_H
+
+#include "warp/Analysis/Handles.h"
+#include "warp/Analysis/Levels.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace mlir::warp {
+
+/// The threads that must agree: each group of a handle, or the whole block.
+struct Scope {
+  static Scope block() { return {nullptr}; }
+  static Scope warp();
+  const HandleInfo *groups;
+};
+
+/// What `warp.uniform` promises for an argument or result of `function`.
+enum class Promise : uint8_t { None, Handle, Block };
+Promise getArgumentPromise(Operation *function, unsigned index);
+Promise getResultPromise(Operation *function, unsigned index);
+
+/// Whether every lane that reaches `op` runs its regions exactly once.
+bool runsRegionsOnce(Operation *op);
+
+class UniformityAnalysis {
+public:
+  UniformityAnalysis(const DeviceCode &code, const HandleAnalysis &handles,
+                     unsigned width);
+
+  bool isUniform(Value value, Scope scope);
+
+  /// Whether the threads of `scope` that reach `op` take the same way through
+  /// its regions. False for ops whose control flow is unknown.
+  bool isUniformBranch(Operation *op, Scope scope);
+
+  /// Where a value that is not uniform over `scope` starts to differ.
+  Value findSource(Value value, Scope scope);
+
+  /// The same for the choice of a branch; null if the op is unknown.
+  Value findBranchSource(Operation *op, Scope scope);
+
+  unsigned getWidth() const { return width; }
+  ThreadValues &getThreadValues() { return threadValues; }
+
+private:
+  /// Threads agree if they do so at `base` and on all `keys`, which are values
+  /// that make groups, or arguments. `plain` needs no keys, and says less.
+  struct Fact {
+    Level base = Level::Block;
+    Level plain = Level::Block;
+    SmallVector<Value, 2> keys;
+
+    Fact(Level level = Level::Block) : base(level), plain(level) {}
+  };
+
+  struct State {
+    Fact fact;
+    /// The values whose facts were computed from this one.
+    llvm::SmallSetVector<Value, 2> readers;
+    bool isPending = false;
+  };
+
+  // The solver, in Uniformity.cpp.
+  const Fact &read(Value value);
+  Fact use(Value value);
+  Fact useAll(ValueRange values);
+  bool meetInto(Fact &fact, const Fact &other);
+  Fact meet(Fact lhs, const Fact &rhs);
+  Fact withoutKeys(const Fact &fact, function_ref<bool(Value)> isDropped);
+  bool holds(const Fact &fact, Scope scope);
+  bool solveAndTest(function_ref<Fact()> compute, Scope scope);
+  void solve();
+  Value traceSource(function_ref<Fact()> compute, Scope scope);
+
+  // What each op does to uniformity, in UniformityOfOps.cpp.
+  Fact compute(Value value);
+  Fact ofGroups(Value handle);
+  Fact ofPromise(Promise promise, Value handle);
+  Fact ofResult(OpResult result);
+  Fact ofWarpResult(OpResult result);
+  Fact ofMergeSide(MergeOp merge);
+  Fact ofCallResult(CallOpInterface call, unsigned index);
+  Fact ofArgument(BlockArgument argument);
+  Fact ofFunctionArgument(const Routine &routine, BlockArgument argument);
+  Fact ofBranch(Operation *op);
+  Fact ofRegionResult(OpResult result);
+  Fact leavingLoop(Operation *loop, const Fact &fact);
+
+  // Index arithmetic, in UniformityOfIndices.cpp.
+  std::optional<Fact> ofIndexArithmetic(Operation *op);
+  std::optional<Fact> ofComparison(arith::CmpIOp op);
+  Fact ofHighBits(Value value, unsigned lowBits);
+  Fact ofHighBits(Value value, unsigned lowBits, unsigned &fuel);
+
+  const DeviceCode &code;
+  const HandleAnalysis &handles;
+  unsigned width;
+  ThreadValues threadValues;
+  Levels levels;
+
+  DenseMap<Value, State *> states;
+  std::deque<State> stateStorage;
+  SmallVector<Value> pending;
+  /// The value being computed, on whose behalf others are read.
+  Value reader;
+  /// While a source is traced: the values read so far.
+  SmallVector<Value> *trace = nullptr;
+};
+
+} // namespace mlir::warp
+
+#endif // WARP_ANALYSIS_UNIFORMITY_H

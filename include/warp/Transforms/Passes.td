@@ -1,0 +1,33 @@
+//===- Passes.td - Passes within the warp dialect ----------*- tablegen -*-===//
+
+#ifndef WARP_TRANSFORMS_PASSES_TD
+#define WARP_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def WarpCheck : Pass<"warp-check", "::mlir::ModuleOp"> {
+  let summary = "Checks the rules that need whole functions";
+  let description = [{
+    Proves that no collective waits for a lane that does not come, and that no
+    result depends on a lane that is not there, at every warp width that the
+    module claims. It changes nothing. `warp-opt` runs it on its input, and
+    every lowering checks the same rules first.
+  }];
+  let options = [
+    Option<"width", "width", "unsigned", "0",
+           "A further warp width, from 4 to 64, at which the rules must hold">
+  ];
+}
+
+def WarpSimplify : Pass<"warp-simplify", "::mlir::ModuleOp"> {
+  let summary = "Removes collectives on values that are already uniform";
+  let description = [{
+    A broadcast, vote, shuffle, minimum or maximum of a value on which the group
+    already agrees is that value. `--canonicalize` sees this for constants,
+    kernel arguments and totals; this pass asks the uniformity analysis. It
+    checks the rules first, and its result is right at 32 and 64 lanes, or at
+    the width to which the code is pinned.
+  }];
+}
+
+#endif // WARP_TRANSFORMS_PASSES_TD

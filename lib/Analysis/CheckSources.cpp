@@ -1,0 +1,118 @@
+//===- CheckSources.cpp - Rule `source`, and untyped cross-lane ops -------===//
+
+#include "Checks.h"
+#include "mlir/IR/Matchers.h"
+#include "warp/Dialect/Rules.h"
+
+using namespace mlir;
+using namespace mlir::warp;
+
+/// The lane that `lane` reads on a handle whose positions are lane numbers.
+static unsigned findSourceLane(ShuffleMode mode, unsigned lane, uint64_t offset,
+                               unsigned width) {
+  switch (mode) {
+  case ShuffleMode::Xor:
+    return (lane ^ offset) % width;
+  case ShuffleMode::Up:
+    return offset <= lane ? lane - offset : lane;
+  case ShuffleMode::Down:
+    return lane + offset < width ? lane + offset : lane;
+  case ShuffleMode::Index:
+    return offset % width;
+  case ShuffleMode::Rotate:
+    return (lane + offset) % width;
+  }
+  llvm_unreachable("unknown shuffle mode");
+}
+
+/// The lanes that `op` may read from outside the reader's group.
+static uint64_t findAbsentSources(ShuffleOp op, const HandleInfo &groups,
+                                  UniformityAnalysis &uniformity) {
+  unsigned width = uniformity.getWidth();
+  uint64_t absent = 0;
+  auto tryOffset = [&](unsigned lane, uint64_t offset) {
+    uint64_t group = groups.getGroupBound(lane, width);
+    unsigned source = findSourceLane(op.getMode(), lane, offset, width);
+    if (group >> lane & 1 && source != lane &&
+        !(groups.isExact && group >> source & 1))
+      absent |= uint64_t(1) << source;
+  };
+
+  ThreadValues &values = uniformity.getThreadValues();
+  if (const ThreadTable *offsets = values.lookup(op.getOffset())) {
+    for (unsigned thread : llvm::seq(std::max(width, offsets->size())))
+      tryOffset(thread % width, (*offsets)[thread]);
+    return absent;
+  }
+  uint64_t stride = uint64_t(1) << values.countLowZeros(op.getOffset());
+  for (unsigned lane : llvm::seq(width))
+    for (uint64_t offset = 0; offset < width; offset += stride)
+      tryOffset(lane, offset);
+  return absent;
+}
+
+LogicalResult warp::checkSources(const Routine &routine, WidthContext context) {
+  bool anyFailed = false;
+  routine.walk([&](Operation *op) {
+    auto shuffle = dyn_cast<ShuffleOp>(op);
+    if (!shuffle || !shuffle.getWithin() ||
+        hasEveryPosition(shuffle.getHandle().getType()))
+      return;
+    Value handle = shuffle.getHandle();
+    uint64_t absent = findAbsentSources(
+        shuffle, *context.handles.lookup(handle), context.uniformity);
+    if (!absent)
+      return;
+    anyFailed = true;
+    InFlightDiagnostic diag = emitRuleError(
+        op, Rule::Source,
+        "says 'within', but may read " + context.describe(absent, routine) +
+            " from outside the group");
+    if (auto split = handle.getDefiningOp<DivergeOp>())
+      diag.attachNote(split.getLoc()) << "they leave at this split";
+    diag.attachNote() << "write 'or %fallback' instead, for lanes whose source "
+                         "is absent";
+  });
+  return failure(anyFailed);
+}
+
+static void warnAboutOffset(ShuffleOp op, unsigned width) {
+  APInt offset;
+  unsigned size = getPositionCount(op.getHandle().getType(), width);
+  if (!matchPattern(op.getOffset(), m_ConstantInt(&offset)) || offset.ult(size))
+    return;
+  bool wraps =
+      op.getMode() != ShuffleMode::Up && op.getMode() != ShuffleMode::Down;
+  emitRuleWarning(op, Rule::Source,
+                  "has the offset " + Twine(offset.getSExtValue()) + " on " +
+                      Twine(size) + " positions, so " +
+                      (wraps ? "it wraps around" : "no lane reads another"));
+}
+
+static bool isUntypedCrossLane(Operation *op) {
+  StringRef name = op->getName().getStringRef();
+  return llvm::is_contained({"gpu.shuffle",         "gpu.rotate",
+                             "gpu.subgroup_reduce", "gpu.subgroup_broadcast",
+                             "gpu.all_reduce",      "nvvm.shfl.sync",
+                             "nvvm.vote.sync",      "nvvm.match.sync",
+                             "nvvm.redux.sync",     "nvvm.elect.sync",
+                             "nvvm.bar.warp.sync",  "rocdl.update.dpp",
+                             "rocdl.ds_swizzle",    "rocdl.ds_bpermute",
+                             "rocdl.permlanex16",   "rocdl.permlane16.swap",
+                             "rocdl.readlane",      "rocdl.permlane32.swap",
+                             "rocdl.readfirstlane", "rocdl.ballot",
+                             "amdgpu.dpp",          "amdgpu.swizzle_bitmode",
+                             "amdgpu.permlane_swap"},
+                            name);
+}
+
+void warp::warnAboutSources(const Routine &routine) {
+  unsigned width = getClaimedWidths(routine.getPinnedWidth()).front();
+  routine.walk([&](Operation *op) {
+    if (auto shuffle = dyn_cast<ShuffleOp>(op))
+      warnAboutOffset(shuffle, width);
+    else if (isUntypedCrossLane(op))
+      emitRuleWarning(op, Rule::Untyped,
+                      "takes no handle, so nothing checks that its lanes come");
+  });
+}

@@ -1,0 +1,45 @@
+//===- Checks.h - The parts of the checker ----------------------*- C++ -*-===//
+
+#ifndef WARP_LIB_ANALYSIS_CHECKS_H
+#define WARP_LIB_ANALYSIS_CHECKS_H
+
+#include "warp/Analysis/Uniformity.h"
+
+namespace mlir::warp {
+
+/// Handles appear only where the other checks can follow them.
+LogicalResult checkHandleUses(Operation *root, const DeviceCode &code);
+
+/// Rule `width`, against the widths that the routine claims.
+LogicalResult checkClaimedWidths(const Routine &routine);
+
+/// Rule `width`, against a width that a chip or the simulator has.
+LogicalResult checkGivenWidth(const Routine &routine, unsigned width,
+                              const Twine &runner);
+
+/// Rules `diverge`, `merge`, `linear`, `executing` and `defined`.
+LogicalResult checkLiveness(const Routine &routine,
+                            const HandleAnalysis &handles);
+
+/// The analyses at one width, for the checks that depend on it.
+struct WidthContext {
+  const DeviceCode &code;
+  const HandleAnalysis &handles;
+  UniformityAnalysis &uniformity;
+
+  /// Spells lanes, with the width unless it is the first that `routine` claims.
+  std::string describe(uint64_t lanes, const Routine &routine) const;
+};
+
+/// Rule `uniform`.
+LogicalResult checkUniformity(const Routine &routine, WidthContext context);
+
+/// Rule `source`: the proofs that `within` asks for.
+LogicalResult checkSources(const Routine &routine, WidthContext context);
+
+/// The warnings of the ids `source` and `untyped`.
+void warnAboutSources(const Routine &routine);
+
+} // namespace mlir::warp
+
+#endif // WARP_LIB_ANALYSIS_CHECKS_H

@@ -1,0 +1,247 @@
+//===- Uniformity.cpp - The solver of the uniformity analysis -------------===//
+//
+// Each value that a question reaches starts as uniform over the block and is
+// lowered until nothing changes. Reading a value subscribes the reader to it,
+// so the rules for ops need not say what they depend on.
+//
+//===----------------------------------------------------------------------===//
+
+#include "warp/Analysis/Uniformity.h"
+
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::warp;
+
+/// A fact with more keys falls back to its plain level.
+static constexpr unsigned maxKeys = 16;
+
+Scope Scope::warp() {
+  static const HandleInfo wholeWarp;
+  return {&wholeWarp};
+}
+
+static Promise readPromise(Attribute attribute) {
+  if (!attribute)
+    return Promise::None;
+  return isa<UnitAttr>(attribute) ? Promise::Handle : Promise::Block;
+}
+
+Promise warp::getArgumentPromise(Operation *op, unsigned index) {
+  auto function = dyn_cast_if_present<FunctionOpInterface>(op);
+  if (!function || index >= function.getNumArguments())
+    return Promise::None;
+  return readPromise(function.getArgAttr(index, WarpDialect::uniformAttrName));
+}
+
+Promise warp::getResultPromise(Operation *op, unsigned index) {
+  auto function = dyn_cast_if_present<FunctionOpInterface>(op);
+  if (!function || index >= function.getNumResults())
+    return Promise::None;
+  return readPromise(
+      function.getResultAttr(index, WarpDialect::uniformAttrName));
+}
+
+UniformityAnalysis::UniformityAnalysis(const DeviceCode &code,
+                                       const HandleAnalysis &handles,
+                                       unsigned width)
+    : code(code), handles(handles), width(width), threadValues(code, width),
+      levels(width) {}
+
+//===----------------------------------------------------------------------===//
+// Facts
+//===----------------------------------------------------------------------===//
+
+bool UniformityAnalysis::meetInto(Fact &fact, const Fact &other) {
+  Level oldBase = fact.base;
+  Level oldPlain = fact.plain;
+  size_t oldKeys = fact.keys.size();
+  fact.base = levels.meet(fact.base, other.base);
+  fact.plain = levels.meet(fact.plain, other.plain);
+  for (Value key : other.keys)
+    if (!llvm::is_contained(fact.keys, key))
+      fact.keys.push_back(key);
+  if (fact.keys.size() > maxKeys)
+    fact.base = fact.plain;
+  // Such keys add nothing. Dropping them is also what ends the iteration after
+  // an overflow.
+  if (fact.base == fact.plain)
+    fact.keys.clear();
+  return fact.base != oldBase || fact.plain != oldPlain ||
+         fact.keys.size() != oldKeys;
+}
+
+UniformityAnalysis::Fact UniformityAnalysis::meet(Fact lhs, const Fact &rhs) {
+  meetInto(lhs, rhs);
+  return lhs;
+}
+
+/// Replaces each dropped key with what is known about its value.
+UniformityAnalysis::Fact
+UniformityAnalysis::withoutKeys(const Fact &fact,
+                                function_ref<bool(Value)> isDropped) {
+  Fact result(fact.base);
+  result.plain = fact.plain;
+  llvm::SmallSetVector<Value, 8> keys(llvm::from_range, fact.keys);
+  for (unsigned next = 0; next < keys.size(); ++next) {
+    if (next > 4 * maxKeys)
+      return fact.plain;
+    if (!isDropped(keys[next])) {
+      result.keys.push_back(keys[next]);
+      continue;
+    }
+    const Fact &inner = read(keys[next]);
+    result.base = levels.meet(result.base, inner.base);
+    keys.insert_range(inner.keys);
+  }
+  result.plain = levels.meet(result.plain, result.base);
+  return result;
+}
+
+bool UniformityAnalysis::holds(const Fact &fact, Scope scope) {
+  if (!scope.groups)
+    return fact.plain == Level::Block;
+  const HandleInfo &groups = *scope.groups;
+  if (fact.plain <= Level::Warp)
+    return true;
+  uint64_t mask = groups.bound.getMask(width);
+  auto covers = [&](Level level) {
+    return levels.covers(level, mask, groups.tileSize);
+  };
+  if (covers(fact.plain))
+    return true;
+  // The lanes of a group agree on its keys, whatever those depend on.
+  Fact rest = withoutKeys(fact, [&](Value key) { return !groups.hasKey(key); });
+  return covers(rest.base);
+}
+
+//===----------------------------------------------------------------------===//
+// Solver
+//===----------------------------------------------------------------------===//
+
+const UniformityAnalysis::Fact &UniformityAnalysis::read(Value value) {
+  State *&state = states[value];
+  if (!state) {
+    state = &stateStorage.emplace_back();
+    state->isPending = true;
+    pending.push_back(value);
+  }
+  if (reader && state->fact.base != Level::Lane)
+    state->readers.insert(reader);
+  if (trace)
+    trace->push_back(value);
+  return state->fact;
+}
+
+/// The fact of an operand. A key stands for itself, so that what is computed
+/// from a split's condition is uniform over each half.
+UniformityAnalysis::Fact UniformityAnalysis::use(Value value) {
+  const Routine *routine = code.getRoutineOf(value.getParentBlock());
+  // Every thread of a launch captures the same value from the host.
+  if (!routine || !routine->isDevice)
+    return Level::Block;
+
+  const Fact &fact = read(value);
+  bool isArgument = isa<BlockArgument>(value) &&
+                    value.getParentBlock() == &routine->getBody().front() &&
+                    routine->hasKnownCallers();
+  if (!isArgument && !handles.isKey(value))
+    return fact;
+  Fact keyed;
+  keyed.plain = fact.plain;
+  keyed.keys.push_back(value);
+  return keyed;
+}
+
+UniformityAnalysis::Fact UniformityAnalysis::useAll(ValueRange values) {
+  Fact fact;
+  for (Value value : values)
+    meetInto(fact, use(value));
+  return fact;
+}
+
+void UniformityAnalysis::solve() {
+  while (!pending.empty()) {
+    Value value = pending.pop_back_val();
+    State &state = *states.lookup(value);
+    state.isPending = false;
+    llvm::SaveAndRestore setReader(reader, value);
+    if (!meetInto(state.fact, compute(value)))
+      continue;
+    for (Value dependent : state.readers)
+      if (!std::exchange(states.lookup(dependent)->isPending, true))
+        pending.push_back(dependent);
+  }
+}
+
+bool UniformityAnalysis::solveAndTest(function_ref<Fact()> computeFact,
+                                      Scope scope) {
+  // The answer is final once it has met no value that is still unsolved.
+  while (true) {
+    bool result = holds(computeFact(), scope);
+    if (pending.empty())
+      return result;
+    solve();
+  }
+}
+
+bool UniformityAnalysis::isUniform(Value value, Scope scope) {
+  return solveAndTest([&] { return use(value); }, scope);
+}
+
+bool UniformityAnalysis::isUniformBranch(Operation *op, Scope scope) {
+  return solveAndTest([&] { return ofBranch(op); }, scope);
+}
+
+//===----------------------------------------------------------------------===//
+// Explanations
+//===----------------------------------------------------------------------===//
+
+Value UniformityAnalysis::traceSource(function_ref<Fact()> computeFact,
+                                      Scope scope) {
+  auto getInputs = [&](function_ref<Fact()> run) {
+    SmallVector<Value> inputs;
+    llvm::SaveAndRestore record(trace, &inputs);
+    run();
+    return inputs;
+  };
+  // A source is a value that differs although none of its inputs does. Loops
+  // make cycles, so one path may end without reaching one.
+  DenseSet<Value> seen;
+  SmallVector<Value> stack;
+  auto pushCulprits = [&](ArrayRef<Value> inputs) {
+    bool found = false;
+    for (Value input : llvm::reverse(inputs)) {
+      if (isHandle(input.getType()) || isUniform(input, scope))
+        continue;
+      found = true;
+      if (seen.insert(input).second)
+        stack.push_back(input);
+    }
+    return found;
+  };
+  pushCulprits(getInputs(computeFact));
+  Value source;
+  while (!stack.empty()) {
+    source = stack.pop_back_val();
+    // A tabulated value reads nothing, but its operands still explain it.
+    SmallVector<Value> inputs = getInputs([&] { return compute(source); });
+    if (Operation *op = source.getDefiningOp();
+        op && threadValues.lookup(source))
+      llvm::append_range(inputs, op->getOperands());
+    if (!pushCulprits(inputs))
+      break;
+  }
+  return source;
+}
+
+Value UniformityAnalysis::findSource(Value value, Scope scope) {
+  Value source = traceSource([&] { return use(value); }, scope);
+  return source ? source : value;
+}
+
+Value UniformityAnalysis::findBranchSource(Operation *op, Scope scope) {
+  return traceSource(
+      [&] { return meet(ofBranch(op), useAll(op->getOperands())); }, scope);
+}

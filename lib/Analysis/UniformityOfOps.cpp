@@ -1,0 +1,310 @@
+//===- UniformityOfOps.cpp - What each op does to uniformity --------------===//
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "warp/Analysis/Uniformity.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::warp;
+
+bool warp::runsRegionsOnce(Operation *op) {
+  return isa<scf::ExecuteRegionOp, memref::AllocaScopeOp>(op) &&
+         op->getRegion(0).hasOneBlock();
+}
+
+/// Whether each thread has its own memory behind a value of `type`.
+static bool isPrivateMemory(Type type) {
+  auto memref = dyn_cast<BaseMemRefType>(type);
+  Attribute space = memref ? memref.getMemorySpace() : Attribute();
+  if (auto named = dyn_cast_if_present<gpu::AddressSpaceAttr>(space))
+    return named.getValue() == gpu::AddressSpace::Private;
+  if (auto number = dyn_cast_if_present<IntegerAttr>(space))
+    // Generic, global, workgroup and constant memory on both vendors.
+    return !llvm::is_contained({0U, 1U, 3U, 4U},
+                               number.getValue().getLimitedValue());
+  return static_cast<bool>(space);
+}
+
+/// Whether threads that agree on the operands of `op` agree on its results.
+/// That takes in plain loads: memory that may be private has an address that
+/// counts as differing, and a store between two threads' loads would be a race.
+static bool followsOperands(Operation *op) {
+  if (op->getNumRegions())
+    return false;
+  if (isa<LLVM::InsertValueOp, LLVM::ExtractValueOp, LLVM::ConstantOp,
+          LLVM::ZeroOp, gpu::DynamicSharedMemoryOp>(op))
+    return true;
+  if (!llvm::is_contained(
+          {"arith", "math", "index", "complex", "vector", "memref"},
+          op->getName().getDialectNamespace()))
+    return false;
+  return isMemoryEffectFree(op) || hasSingleEffect<MemoryEffects::Read>(op);
+}
+
+static Value getYielded(Region &region, unsigned index) {
+  return region.front().getTerminator()->getOperand(index);
+}
+
+UniformityAnalysis::Fact UniformityAnalysis::compute(Value value) {
+  if (const ThreadTable *table = threadValues.lookup(value))
+    return levels.ofTable(*table);
+  // Lanes may leave an unstructured loop with values of different iterations.
+  if (!value.getParentBlock()->isEntryBlock() || isHandle(value.getType()) ||
+      isPrivateMemory(value.getType()))
+    return Level::Lane;
+  if (auto argument = dyn_cast<BlockArgument>(value))
+    return ofArgument(argument);
+  return ofResult(cast<OpResult>(value));
+}
+
+UniformityAnalysis::Fact UniformityAnalysis::ofResult(OpResult result) {
+  Operation *op = result.getOwner();
+  if (isa_and_present<WarpDialect>(op->getDialect()))
+    return ofWarpResult(result);
+  if (auto declared = dyn_cast<UniformityOpInterface>(op)) {
+    switch (declared.getResultUniformity(result)) {
+    case DeclaredUniformity::None:
+      return Level::Lane;
+    case DeclaredUniformity::Operands:
+      return useAll(op->getOperands());
+    case DeclaredUniformity::Warp:
+      return Level::Warp;
+    case DeclaredUniformity::Block:
+      return Level::Block;
+    }
+  }
+  if (std::optional<Fact> fact = ofIndexArithmetic(op))
+    return *fact;
+  if (followsOperands(op))
+    return useAll(op->getOperands());
+  if (auto call = dyn_cast<CallOpInterface>(op))
+    return ofCallResult(call, result.getResultNumber());
+  if (op->getNumRegions())
+    return ofRegionResult(result);
+  if (isa<gpu::BlockIdOp, gpu::BlockDimOp, gpu::GridDimOp, gpu::ClusterIdOp,
+          gpu::ClusterDimOp, gpu::ClusterDimBlocksOp, gpu::ClusterBlockIdOp,
+          gpu::NumSubgroupsOp, gpu::SubgroupSizeOp>(op))
+    return Level::Block;
+  if (isa<gpu::GlobalIdOp>(op))
+    return ofHighBits(result, 0);
+  return isa<gpu::SubgroupIdOp>(op) ? Level::Warp : Level::Lane;
+}
+
+//===----------------------------------------------------------------------===//
+// Warp ops
+//===----------------------------------------------------------------------===//
+
+/// The fact of a value on which exactly the lanes of each group agree.
+UniformityAnalysis::Fact UniformityAnalysis::ofGroups(Value handle) {
+  const HandleInfo *info = handle ? handles.lookup(handle) : nullptr;
+  if (!info)
+    return Level::Lane;
+  Fact fact = levels.ofGroups(info->bound.getMask(width), info->tileSize);
+  // Where the type fixes the groups, they do not depend on the keys.
+  if (info->isExact)
+    return fact;
+  for (const GroupKeys *link = info->keys; link && fact.base != Level::Lane;
+       link = link->rest)
+    meetInto(fact, use(link->key));
+  return fact;
+}
+
+/// The fact of the side from which a lane comes to `merge`.
+UniformityAnalysis::Fact UniformityAnalysis::ofMergeSide(MergeOp merge) {
+  if (std::optional<LaneSet> set = getStaticSet(merge.getLhs().getType()))
+    return levels.ofGroups(set->getMask(width), width);
+  const HandleInfo *half = handles.lookup(merge.getLhs());
+  DivergeOp split = half ? half->lanes->split : DivergeOp();
+  if (!split)
+    return Level::Lane;
+  if (LaneSetAttr by = split.getByAttr())
+    return levels.ofGroups(by.getMask(width), width);
+  Value condition = split.getCondition();
+  return use(isa<MaskType>(condition.getType()) ? split.getInside()
+                                                : condition);
+}
+
+UniformityAnalysis::Fact UniformityAnalysis::ofWarpResult(OpResult result) {
+  Operation *op = result.getOwner();
+  unsigned index = result.getResultNumber();
+  return TypeSwitch<Operation *, Fact>(op)
+      .Case([&](OnOp on) { return use(getYielded(on.getRegion(), index)); })
+      .Case([&](MergeOp merge) {
+        Value lhs = merge.getLhsValues()[index - 1];
+        Value rhs = merge.getRhsValues()[index - 1];
+        return lhs == rhs ? use(lhs)
+                          : meet(ofMergeSide(merge), useAll({lhs, rhs}));
+      })
+      .Case<BroadcastOp, AssumeUniformOp, VoteOp, BallotOp, SizeOp>(
+          [&](auto uniform) { return ofGroups(uniform.getHandle()); })
+      .Case([&](ReduceOp reduce) {
+        return reduce.getHeads() ? Level::Lane : ofGroups(reduce.getHandle());
+      })
+      .Case([&](ScanOp scan) {
+        bool isTotal = index >= scan.getValues().size() && !scan.getHeads();
+        return isTotal ? ofGroups(scan.getHandle()) : Level::Lane;
+      })
+      .Case([&](ShuffleOp shuffle) -> Fact {
+        if (shuffle.getMode() != ShuffleMode::Index)
+          return Level::Lane;
+        Fact fact =
+            meet(ofGroups(shuffle.getHandle()), use(shuffle.getOffset()));
+        Value fallback = shuffle.getFallback();
+        return fallback ? meet(fact, use(fallback)) : fact;
+      })
+      .Case([&](MatchOp match) {
+        return meet(ofGroups(match.getHandle()), use(match.getValue()));
+      })
+      .Case([&](BlockScanOp scan) {
+        return index >= scan.getValues().size() ? Level::Block : Level::Lane;
+      })
+      .Case<BlockReduceOp, BlockBroadcastOp, BlockVoteOp>(
+          [](auto) { return Level::Block; })
+      .Default([&](Operation *) {
+        // The pure ones are the ops on masks.
+        return isPure(op) ? useAll(op->getOperands()) : Level::Lane;
+      });
+}
+
+//===----------------------------------------------------------------------===//
+// Branches and loops
+//===----------------------------------------------------------------------===//
+
+/// A key inside `loop` has another value in the next iteration.
+UniformityAnalysis::Fact UniformityAnalysis::leavingLoop(Operation *loop,
+                                                         const Fact &fact) {
+  return withoutKeys(fact, [&](Value key) {
+    return loop->isAncestor(key.getParentBlock()->getParentOp());
+  });
+}
+
+UniformityAnalysis::Fact UniformityAnalysis::ofBranch(Operation *op) {
+  if (isa<scf::IfOp, scf::IndexSwitchOp>(op))
+    return use(op->getOperand(0));
+  if (auto loop = dyn_cast<scf::WhileOp>(op))
+    return leavingLoop(loop, use(loop.getConditionOp().getCondition()));
+  if (auto loop = dyn_cast<scf::ForOp>(op)) {
+    // Bits of the start below the alignment of the end and the step never
+    // decide whether the counter has reached the end.
+    unsigned lowBits =
+        std::min(threadValues.countLowZeros(loop.getUpperBound()),
+                 threadValues.countLowZeros(loop.getStep()));
+    return meet(ofHighBits(loop.getLowerBound(), lowBits),
+                useAll({loop.getUpperBound(), loop.getStep()}));
+  }
+  return runsRegionsOnce(op) ? Level::Block : Level::Lane;
+}
+
+UniformityAnalysis::Fact UniformityAnalysis::ofRegionResult(OpResult result) {
+  Operation *op = result.getOwner();
+  unsigned index = result.getResultNumber();
+  Fact fact = ofBranch(op);
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    return meet(fact, leavingLoop(loop, use(loop.getRegionIterArg(index))));
+  if (auto loop = dyn_cast<scf::WhileOp>(op))
+    return meet(fact, leavingLoop(loop, use(loop.getAfterArguments()[index])));
+  if (!isa<scf::IfOp, scf::IndexSwitchOp>(op) && !runsRegionsOnce(op))
+    return Level::Lane;
+  for (Region &region : op->getRegions())
+    meetInto(fact, use(getYielded(region, index)));
+  return fact;
+}
+
+UniformityAnalysis::Fact
+UniformityAnalysis::ofArgument(BlockArgument argument) {
+  Block *block = argument.getOwner();
+  Operation *owner = block->getParentOp();
+  unsigned index = argument.getArgNumber();
+  auto carried = [&](Value initial, Value next) {
+    return meet(use(initial), leavingLoop(owner, use(next)));
+  };
+  if (auto loop = dyn_cast<scf::ForOp>(owner)) {
+    if (argument == loop.getInductionVar())
+      return useAll({loop.getLowerBound(), loop.getStep()});
+    return carried(loop.getInitArgs()[index - 1],
+                   loop.getYieldedValues()[index - 1]);
+  }
+  if (auto loop = dyn_cast<scf::WhileOp>(owner)) {
+    if (block == loop.getAfterBody())
+      return use(loop.getConditionOp().getArgs()[index]);
+    return carried(loop.getInits()[index], getYielded(loop.getAfter(), index));
+  }
+
+  const Routine *routine = code.getRoutineOf(block);
+  if (!routine || routine->op != owner)
+    return Level::Lane;
+  if (auto launch = dyn_cast<gpu::LaunchOp>(owner)) {
+    gpu::KernelDim3 ids = launch.getThreadIds();
+    return llvm::is_contained({ids.x, ids.y, ids.z}, argument) ||
+                   llvm::is_contained(launch.getPrivateAttributions(), argument)
+               ? Level::Lane
+               : Level::Block;
+  }
+  if (auto function = dyn_cast<gpu::GPUFuncOp>(owner)) {
+    if (llvm::is_contained(function.getPrivateAttributions(), argument))
+      return Level::Lane;
+    if (function.isKernel() || index >= function.getNumArguments())
+      return Level::Block;
+  }
+  return ofFunctionArgument(*routine, argument);
+}
+
+//===----------------------------------------------------------------------===//
+// Calls
+//===----------------------------------------------------------------------===//
+
+UniformityAnalysis::Fact UniformityAnalysis::ofPromise(Promise promise,
+                                                       Value handle) {
+  if (promise == Promise::Handle)
+    return ofGroups(handle);
+  return promise == Promise::Block ? Level::Block : Level::Lane;
+}
+
+UniformityAnalysis::Fact
+UniformityAnalysis::ofFunctionArgument(const Routine &routine,
+                                       BlockArgument argument) {
+  unsigned index = argument.getArgNumber();
+  Promise promise = getArgumentPromise(routine.op, index);
+  if (promise != Promise::None || !routine.hasKnownCallers())
+    return ofPromise(promise, routine.rootHandle);
+
+  // Levels mean the same in every function, but the caller's keys do not.
+  Fact fact;
+  for (CallOpInterface call : routine.callers) {
+    Fact passed = use(call.getArgOperands()[index]);
+    Value handle = getUsedHandle(call);
+    Scope groups{handle ? handles.lookup(handle) : nullptr};
+    bool needsKeys =
+        groups.groups && !holds(passed.plain, groups) && holds(passed, groups);
+    meetInto(fact, needsKeys ? ofGroups(routine.rootHandle) : passed.plain);
+  }
+  return fact;
+}
+
+UniformityAnalysis::Fact UniformityAnalysis::ofCallResult(CallOpInterface call,
+                                                          unsigned index) {
+  const Routine *callee = code.getCallee(call);
+  Promise promise = getResultPromise(code.getCalleeOp(call), index);
+  if (promise != Promise::None || !callee || !callee->hasKnownCallers() ||
+      !callee->getBody().hasOneBlock())
+    return ofPromise(promise, getUsedHandle(call));
+
+  // Express the returned value by the arguments, then put in this call's.
+  Block *body = &callee->getBody().front();
+  Fact returned =
+      withoutKeys(use(getYielded(callee->getBody(), index)), [&](Value key) {
+        auto argument = dyn_cast<BlockArgument>(key);
+        return !argument || argument.getOwner() != body ||
+               argument.getArgNumber() >= call.getArgOperands().size();
+      });
+  Fact fact = returned.base;
+  for (Value key : returned.keys) {
+    Value passed =
+        call.getArgOperands()[cast<BlockArgument>(key).getArgNumber()];
+    meetInto(fact, isHandle(key.getType()) ? ofGroups(passed) : use(passed));
+  }
+  return fact;
+}

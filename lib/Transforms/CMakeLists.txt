@@ -1,0 +1,4 @@
+add_warp_library(WarpTransforms
+  Check.cpp
+  Simplify.cpp
+  LINK WarpAnalysis)
