@@ -1,6 +1,8 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # Installs what ./dev needs and does not find. The caller sets $venv and $build.
 
+toolchain=(cmake ninja-build ccache clang-22 lld-22 llvm-22-dev llvm-22-tools
+  libmlir-22-dev mlir-22-tools libzstd-dev zlib1g-dev python3)
 numpy=numpy==2.4.6
 ruff=ruff==0.17.8
 mypy=mypy==2.5.0
