@@ -1,1 +1,2 @@
 add_subdirectory(warp-opt)
+add_subdirectory(warp-run)

@@ -1,0 +1,86 @@
+//===- Simulator.h - Runs kernels on the CPU --------------------*- C++ -*-===//
+
+#ifndef WARP_SIMULATOR_SIMULATOR_H
+#define WARP_SIMULATOR_SIMULATOR_H
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "warp/Simulator/Array.h"
+#include "warp/Support/Chip.h"
+
+#include <array>
+#include <memory>
+#include <optional>
+
+namespace mlir::warp::sim {
+
+struct Program;
+
+/// Sizes or coordinates along x, y and z.
+using Dim3 = std::array<unsigned, 3>;
+
+inline bool isWarpWidth(unsigned lanes) {
+  return llvm::isPowerOf2_32(lanes) && lanes >= 4 && lanes <= 64;
+}
+
+/// The machine that a kernel runs on.
+struct Target {
+  /// Lanes in a warp: a power of two from 4 to 64.
+  unsigned width = 32;
+  /// With a chip, its instructions run in place of the `warp` ops.
+  std::optional<Chip> chip;
+};
+
+constexpr uint64_t defaultMaxSteps = 100'000'000;
+
+struct Launch {
+  Dim3 grid = {1, 1, 1};
+  Dim3 block = {1, 1, 1};
+  /// The most steps that the warps of one block take together.
+  uint64_t maxSteps = defaultMaxSteps;
+};
+
+struct Statistics {
+  uint64_t blocks = 0;
+  uint64_t warps = 0;
+  /// Simulator instructions, each run by one warp.
+  uint64_t steps = 0;
+  /// Collectives or cross-lane instructions, each run by one warp.
+  uint64_t collectives = 0;
+  /// Times that the warps of a block met.
+  uint64_t barriers = 0;
+  /// Scalars that threads loaded and stored. An atomic does both.
+  uint64_t loads = 0;
+  uint64_t stores = 0;
+};
+
+/// Rewrites what the simulator does not run itself: outlines `gpu.launch`,
+/// lowers `affine` ops and lifts `cf` branches to `scf`.
+LogicalResult prepareModule(ModuleOp module);
+
+/// The scalars that an array must hold to be passed as `type`; null if no array
+/// can be.
+Type getArgumentScalarType(Type type);
+
+/// A kernel and its callees, translated once for any number of runs. Errors and
+/// faults go to the context's diagnostic handlers. The module must outlive it.
+class Executable {
+public:
+  static FailureOr<Executable> translate(gpu::GPUFuncOp kernel,
+                                         const Target &target);
+  Executable(Executable &&) noexcept;
+  Executable &operator=(Executable &&) noexcept;
+  ~Executable();
+
+  /// Runs the grid until it ends or faults. Memref arguments change in place.
+  FailureOr<Statistics> run(const Launch &launch,
+                            MutableArrayRef<Array> arguments) const;
+
+private:
+  explicit Executable(std::unique_ptr<Program> program);
+
+  std::unique_ptr<Program> program;
+};
+
+} // namespace mlir::warp::sim
+
+#endif // WARP_SIMULATOR_SIMULATOR_H

@@ -1,0 +1,192 @@
+//===- Simulator.cpp - Translates and launches kernels --------------------===//
+
+#include "warp/Simulator/Simulator.h"
+
+#include "Translator.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Pass/PassManager.h"
+#include "warp/Analysis/Structure.h"
+#include "warp/Dialect/Kernels.h"
+#include "llvm/Support/InterleavedRange.h"
+
+using namespace mlir;
+using namespace mlir::warp;
+using namespace mlir::warp::sim;
+
+LogicalResult sim::prepareModule(ModuleOp module) {
+  WalkResult launch =
+      module.walk([](gpu::LaunchOp) { return WalkResult::interrupt(); });
+  if (launch.wasInterrupted()) {
+    PassManager passes(module.getContext());
+    passes.addPass(createGpuLaunchSinkIndexComputationsPass());
+    passes.addPass(createGpuKernelOutliningPass());
+    if (failed(passes.run(module)))
+      return failure();
+  }
+  return structureControlFlow(module);
+}
+
+Type sim::getArgumentScalarType(Type type) {
+  if (!flattenType(type))
+    return {};
+  Type scalar = getElementTypeOrSelf(getElementTypeOrSelf(type));
+  return isScalarType(scalar) ? scalar : Type();
+}
+
+//===----------------------------------------------------------------------===//
+// Launches
+//===----------------------------------------------------------------------===//
+
+template <typename Sizes>
+static std::string spell(const Sizes &sizes) {
+  return llvm::interleaved(sizes, "x").str();
+}
+
+static LogicalResult checkLaunch(gpu::GPUFuncOp kernel, const Launch &launch) {
+  auto refuse = [&] { return emitError(kernel.getLoc()); };
+  uint64_t threads = 1;
+  for (unsigned size : launch.block)
+    threads = llvm::SaturatingMultiply<uint64_t>(threads, size);
+  if (threads < 1 || threads > maxBlockThreads)
+    return refuse() << "a block has 1 to " << maxBlockThreads
+                    << " threads, so it cannot be " << spell(launch.block);
+
+  auto checkKnown = [&](std::optional<ArrayRef<int32_t>> known,
+                        const Dim3 &given, StringRef what) -> LogicalResult {
+    if (!known || llvm::equal(*known, given, std::equal_to<int64_t>()))
+      return success();
+    return refuse() << "the launch has a " << what << " of " << spell(given)
+                    << ", but the kernel's 'known_" << what << "_size' is "
+                    << spell(*known);
+  };
+  return success(
+      succeeded(
+          checkKnown(kernel.getKnownBlockSize(), launch.block, "block")) &&
+      succeeded(checkKnown(kernel.getKnownGridSize(), launch.grid, "grid")));
+}
+
+/// Whether `array` has the shape and layout of `type`. The dimensions of a
+/// vector come last.
+static bool fits(const Array &array, Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  SmallVector<int64_t> shape;
+  if (memref)
+    llvm::append_range(shape, memref.getShape());
+  if (auto vector =
+          dyn_cast<VectorType>(memref ? memref.getElementType() : type))
+    llvm::append_range(shape, vector.getShape());
+  if (array.getScalarType() != getArgumentScalarType(type) ||
+      failed(verifyCompatibleShape(shape, array.getShape())))
+    return false;
+  if (!memref || memref.getLayout().isIdentity())
+    return true;
+  auto [strides, offset] = memref.getStridesAndOffset();
+  return (offset == 0 || ShapedType::isDynamic(offset)) &&
+         succeeded(verifyCompatibleShape(
+             strides,
+             computeStrides(array.getShape().take_front(strides.size()))));
+}
+
+/// Appends the scalars that the kernel gets for `array`.
+static void passArgument(ThreadBlock &block, Array &array, Type type,
+                         SmallVectorImpl<Bits> &scalars) {
+  auto memref = dyn_cast<MemRefType>(type);
+  if (!memref) {
+    for (size_t i = 0; i < array.size(); ++i)
+      scalars.push_back(toBits(array.get(i)));
+    return;
+  }
+  ArrayRef<int64_t> sizes = array.getShape().take_front(memref.getRank());
+  scalars.append({block.buffers.size(), /*base=*/0, /*offset=*/0});
+  llvm::append_range(scalars, sizes);
+  llvm::append_range(scalars, computeStrides(sizes));
+  block.buffers.emplace_back(array.getBytes());
+}
+
+static LogicalResult checkArguments(gpu::GPUFuncOp kernel,
+                                    ArrayRef<Array> arguments) {
+  ArrayRef<Type> types = kernel.getArgumentTypes();
+  if (types.size() != arguments.size())
+    return emitError(kernel.getLoc())
+           << "the kernel takes " << types.size() << " arguments, but is given "
+           << arguments.size();
+  for (auto [index, type, array] : llvm::enumerate(types, arguments)) {
+    if (fits(array, type))
+      continue;
+    InFlightDiagnostic diag = emitError(kernel.getArgument(index).getLoc());
+    diag << "argument " << index << " has the type " << type
+         << ", but is given ";
+    if (array.getShape().empty())
+      return diag << "one " << array.getScalarType();
+    return diag << "a row-major array of " << spell(array.getShape()) << " "
+                << array.getScalarType();
+  }
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Executable
+//===----------------------------------------------------------------------===//
+
+Executable::Executable(std::unique_ptr<Program> program)
+    : program(std::move(program)) {}
+Executable::Executable(Executable &&) noexcept = default;
+Executable &Executable::operator=(Executable &&) noexcept = default;
+Executable::~Executable() = default;
+
+static OpTable buildOpTable(const Target &target) {
+  OpTable table;
+  addAggregateOps(table);
+  addControlOps(table);
+  addFloatOps(table);
+  addGpuOps(table);
+  addIntegerOps(table);
+  addMemoryOps(table);
+  addMemRefViewOps(table);
+  if (!target.chip) {
+    addCollectiveOps(table);
+    addCombiningOps(table);
+    addHandleOps(table);
+  } else if (target.chip->vendor == Vendor::NVIDIA) {
+    addNvidiaInstructions(table);
+  } else {
+    addAmdInstructions(table);
+  }
+  return table;
+}
+
+FailureOr<Executable> Executable::translate(gpu::GPUFuncOp kernel,
+                                            const Target &target) {
+  if (!isWarpWidth(target.width) ||
+      (target.chip && !target.chip->runsWidth(target.width)))
+    return emitError(kernel.getLoc())
+           << (target.chip ? target.chip->name : "the simulator")
+           << " has no warps of " << target.width << " lanes";
+  auto program = std::make_unique<Program>();
+  program->kernel = kernel;
+  program->target = target;
+  if (failed(Translator::translate(*program, buildOpTable(target))))
+    return failure();
+  return Executable(std::move(program));
+}
+
+FailureOr<Statistics> Executable::run(const Launch &launch,
+                                      MutableArrayRef<Array> arguments) const {
+  gpu::GPUFuncOp kernel = program->kernel;
+  if (failed(checkLaunch(kernel, launch)) ||
+      failed(checkArguments(kernel, arguments)))
+    return failure();
+  ThreadBlock block(*program, launch);
+  SmallVector<Bits> scalars;
+  for (auto [array, type] :
+       llvm::zip_equal(arguments, kernel.getArgumentTypes()))
+    passArgument(block, array, type, scalars);
+
+  for (unsigned z = 0; z < launch.grid[2]; ++z)
+    for (unsigned y = 0; y < launch.grid[1]; ++y)
+      for (unsigned x = 0; x < launch.grid[0]; ++x)
+        if (failed(block.run({x, y, z}, scalars)))
+          return failure();
+  return block.statistics;
+}

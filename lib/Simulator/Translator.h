@@ -1,0 +1,154 @@
+//===- Translator.h - From ops to instructions ------------------*- C++ -*-===//
+
+#ifndef WARP_LIB_SIMULATOR_TRANSLATOR_H
+#define WARP_LIB_SIMULATOR_TRANSLATOR_H
+
+#include "Machine.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::warp::sim {
+
+class Translator;
+
+/// How each op is translated. An op that is not in the table is refused.
+class OpTable {
+public:
+  using Rule = std::function<void(Translator &, Operation *)>;
+
+  /// Adds `rule(Translator &, Op)` for each of `Ops`. A rule for several ops
+  /// takes an `Operation *`.
+  template <typename... Ops, typename Fn>
+  void add(Fn rule) {
+    Rule erased;
+    if constexpr (std::is_invocable_v<Fn, Translator &, Operation *>)
+      erased = rule;
+    else
+      erased = [=](Translator &t, Operation *op) { rule(t, cast<Ops>(op)...); };
+    ((rules[TypeID::get<Ops>()] = erased), ...);
+  }
+
+  Rule lookUp(Operation *op) const {
+    return rules.lookup(op->getName().getTypeID());
+  }
+
+private:
+  DenseMap<TypeID, Rule> rules;
+};
+
+// Ordinary ops.
+void addAggregateOps(OpTable &table);
+void addControlOps(OpTable &table);
+void addFloatOps(OpTable &table);
+void addGpuOps(OpTable &table);
+void addIntegerOps(OpTable &table);
+void addMemoryOps(OpTable &table);
+void addMemRefViewOps(OpTable &table);
+// The direct run.
+void addCollectiveOps(OpTable &table);
+void addCombiningOps(OpTable &table);
+void addHandleOps(OpTable &table);
+// Emulation.
+void addAmdInstructions(OpTable &table);
+void addNvidiaInstructions(OpTable &table);
+
+/// The bits of each scalar in a value of `type`; nothing if it has no such
+/// form.
+std::optional<SmallVector<unsigned>> flattenType(Type type);
+
+/// Appends the bits of each scalar in a constant. False if it is of another
+/// kind.
+bool flattenConstant(Attribute value, SmallVectorImpl<APInt> &scalars);
+
+/// Builds a program. The rules of an `OpTable` call it to find the scalars of
+/// their operands and to emit instructions.
+class Translator {
+public:
+  /// Fills `program`, which already has its kernel and target.
+  static LogicalResult translate(Program &program, const OpTable &table);
+
+  const Target &getTarget() const { return program.target; }
+
+  /// Reports "'op' `message`" at the current op, and fails the translation.
+  InFlightDiagnostic refuse(const Twine &message);
+
+  Scalars get(ValueRange values);
+  Scalar getScalar(Value value) { return get(value).front(); }
+  /// Gives `values` scalars of their own.
+  Scalars define(ValueRange values);
+  Scalar defineScalar(Value value) { return define(value).front(); }
+  /// Makes `values` other names of `scalars`, at no cost at run time.
+  void bind(ValueRange values, ArrayRef<Scalar> scalars);
+
+  Scalar makeScalar(unsigned bits);
+  Scalars makeScalarsLike(ArrayRef<Scalar> scalars);
+  Slot makeSlot() { return makeScalar(64).slot; }
+  Scalar emitConstant(Bits value, unsigned bits = 64);
+  Scalar emitUndefined(unsigned bits);
+  /// Assigns all scalars at once, in the active lanes only.
+  void emitCopy(ArrayRef<Scalar> to, ArrayRef<Scalar> from);
+
+  /// Appends `run(Warp &)`, which returns a `Status`, a `LogicalResult` that
+  /// fails after a fault, or nothing.
+  template <typename Fn>
+  void emit(Fn run) {
+    append([run = std::move(run)](Warp &warp) {
+      using Result = decltype(run(warp));
+      if constexpr (std::is_void_v<Result>) {
+        run(warp);
+        return Status::Running;
+      } else if constexpr (std::is_same_v<Result, LogicalResult>) {
+        return succeeded(run(warp)) ? Status::Running : Status::Fault;
+      } else {
+        return run(warp);
+      }
+    });
+  }
+  /// Appends a barrier, at which `action` runs before the warps go on.
+  void emitBarrier(TeamAction action = {});
+  void emitJump(Label label);
+  /// Emits code that only `Warp::runSubroutine` runs.
+  Label emitSubroutine(function_ref<void()> emitBody);
+  Slot emitSaveActive();
+  void emitRestoreActive(Slot saved);
+  Label makeLabel();
+  void place(Label label);
+
+  /// Translates the one block of `region`, but for the terminator, and returns
+  /// the scalars of that terminator's operands.
+  Scalars translateBody(Region &region);
+
+  /// The index of a function, which is translated later if it is new.
+  unsigned getFunction(FunctionOpInterface function);
+  /// The id of the buffer of `owner`, which `describe` defines on first use.
+  unsigned getBuffer(const void *owner, function_ref<StaticBuffer()> describe);
+  Operation *lookUpSymbol(SymbolRefAttr name) {
+    return symbols.lookupNearestSymbolFrom(current, name);
+  }
+
+private:
+  Translator(Program &program, const OpTable &table)
+      : program(program), table(table) {}
+
+  void append(llvm::unique_function<Status(Warp &) const> run);
+  bool acceptTypes(TypeRange types);
+  void translateOp(Operation *op);
+  void translateFunction(unsigned index);
+
+  Program &program;
+  const OpTable &table;
+  SymbolTableCollection symbols;
+  Operation *current = nullptr;
+  bool hasFailed = false;
+  unsigned slotCount = 0;
+  DenseMap<Value, Scalars> scalarsOf;
+  llvm::MapVector<Operation *, unsigned> functionIndices;
+  DenseMap<const void *, unsigned> bufferIds;
+};
+
+/// Binds the workgroup and private attributions of a kernel.
+void translateAttributions(Translator &t, gpu::GPUFuncOp function);
+
+} // namespace mlir::warp::sim
+
+#endif // WARP_LIB_SIMULATOR_TRANSLATOR_H

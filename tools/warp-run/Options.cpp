@@ -1,0 +1,151 @@
+//===- Options.cpp - The command line of warp-run -------------------------===//
+
+#include "Options.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace mlir;
+using namespace mlir::warp;
+using llvm::createStringError;
+using llvm::Error;
+namespace cl = llvm::cl;
+
+namespace {
+struct Flags {
+  cl::list<std::string> positionals{cl::Positional, cl::OneOrMore,
+                                    cl::desc("FILE")};
+  cl::opt<std::string> kernel{
+      "kernel", cl::value_desc("NAME"),
+      cl::desc(
+          "The kernel to run, if there are several: NAME or MODULE::NAME")};
+  cl::opt<std::string> grid{
+      "grid", cl::value_desc("X[,Y,Z]"),
+      cl::desc("Blocks in the grid (default: known_grid_size, else 1)")};
+  cl::opt<std::string> block{
+      "block", cl::value_desc("X[,Y,Z]"),
+      cl::desc("Threads in a block (default: known_block_size)")};
+  cl::opt<std::string> width{
+      "width", cl::value_desc("N"),
+      cl::desc("Lanes in a warp: 4, 8, 16, 32 or 64 (default: the kernel's "
+               "pin, else the chip's, else 32)")};
+  cl::opt<std::string> emulate{
+      "emulate", cl::value_desc("CHIP"),
+      cl::desc("Select instructions for CHIP and run a model of them")};
+  cl::opt<bool> unchecked{
+      "unchecked",
+      cl::desc("Skip the checker, and report absent lanes at run time")};
+  cl::list<std::string> arguments{
+      "arg", cl::value_desc("SPEC"),
+      cl::desc("The next argument: 7, 1.5, 64xi32=0, 64xi32=iota, "
+               "2x2xf32=1,2,3,4 or @file.npy")};
+  cl::list<std::string> prints{
+      "print", cl::value_desc("I"),
+      cl::desc("Print argument I (from 0) after the run")};
+  cl::list<std::string> saves{
+      "save", cl::value_desc("I=FILE.npy"),
+      cl::desc("Write argument I to a file after the run")};
+  cl::opt<bool> statistics{"stats", cl::desc("Print counts of what ran")};
+  cl::opt<uint64_t> maxSteps{
+      "max-steps", cl::value_desc("N"), cl::init(sim::defaultMaxSteps),
+      cl::desc("Fault if one block takes more steps (default: 100000000)")};
+};
+} // namespace
+
+/// The shared LLVM library brings thousands of options, and a `--stats`.
+static void removeLibraryOptions() {
+  SmallPtrSet<cl::Option *, 32> foreign;
+  for (const auto &[name, option] : cl::getRegisteredOptions())
+    if (name != "help" && name != "h" && name != "version")
+      foreign.insert(option);
+  for (cl::Option *option : foreign)
+    option->removeArgument();
+}
+
+static Error parseSizes(const cl::opt<std::string> &flag,
+                        std::optional<sim::Dim3> &sizes) {
+  if (!flag.getNumOccurrences())
+    return Error::success();
+  sizes = {1, 1, 1};
+  SmallVector<StringRef> parts;
+  StringRef(flag).split(parts, ',');
+  for (auto [axis, text] : llvm::enumerate(parts))
+    if (axis >= sizes->size() || text.trim().getAsInteger(10, (*sizes)[axis]) ||
+        (*sizes)[axis] > INT32_MAX)
+      return createStringError("--" + flag.ArgStr +
+                               " takes X[,Y,Z] below 2^31, not '" + flag + "'");
+  return Error::success();
+}
+
+static Error parseTarget(const Flags &flags, RunOptions &options) {
+  if (flags.width.getNumOccurrences() &&
+      (StringRef(flags.width).getAsInteger(10, options.width) ||
+       !sim::isWarpWidth(options.width)))
+    return createStringError("--width takes 4, 8, 16, 32 or 64, not '" +
+                             flags.width + "'");
+  if (!flags.emulate.getNumOccurrences())
+    return Error::success();
+  return lookUpChip(flags.emulate).moveInto(options.chip);
+}
+
+/// Further specs may follow one `--arg`, where they count as positional.
+static Error collectArguments(const Flags &flags, RunOptions &options) {
+  std::map<unsigned, std::string> specs;
+  for (auto [i, spec] : llvm::enumerate(flags.arguments))
+    specs[flags.arguments.getPosition(i)] = spec;
+  options.input = flags.positionals.front();
+  for (size_t i = 1; i < flags.positionals.size(); ++i) {
+    unsigned position = flags.positionals.getPosition(i);
+    if (!specs.count(position - 1))
+      return createStringError("unexpected '" + flags.positionals[i] +
+                               "': name one file, then arguments with --arg");
+    specs[position] = flags.positionals[i];
+  }
+  llvm::append_range(options.arguments, llvm::make_second_range(specs));
+  return Error::success();
+}
+
+static Error parseOutputs(const Flags &flags, RunOptions &options) {
+  auto parseIndex = [&](StringRef flag, StringRef text,
+                        unsigned &index) -> Error {
+    size_t count = options.arguments.size();
+    if (!text.getAsInteger(10, index) && index < count)
+      return Error::success();
+    return createStringError(flag + " takes the index of one of the " +
+                             Twine(count) + " arguments, from 0, not '" + text +
+                             "'");
+  };
+  for (StringRef text : flags.prints)
+    if (Error error =
+            parseIndex("--print", text, options.prints.emplace_back()))
+      return error;
+  for (StringRef text : flags.saves) {
+    auto [index, path] = text.split('=');
+    if (path.empty())
+      return createStringError("--save takes I=FILE.npy, not '" + text + "'");
+    if (Error error = parseIndex(
+            "--save", index, options.saves.emplace_back(0, path.str()).first))
+      return error;
+  }
+  return Error::success();
+}
+
+llvm::Expected<RunOptions> warp::parseCommandLine(int argc, char **argv) {
+  removeLibraryOptions();
+  Flags flags;
+  cl::ParseCommandLineOptions(argc, argv, "Runs a GPU kernel on the CPU\n");
+
+  RunOptions options;
+  options.kernel = flags.kernel;
+  options.isUnchecked = flags.unchecked;
+  options.printsStatistics = flags.statistics;
+  options.maxSteps = flags.maxSteps;
+  if (Error error = parseSizes(flags.grid, options.grid))
+    return error;
+  if (Error error = parseSizes(flags.block, options.block))
+    return error;
+  for (auto parse : {parseTarget, collectArguments, parseOutputs})
+    if (Error error = parse(flags, options))
+      return error;
+  return options;
+}

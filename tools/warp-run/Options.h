@@ -1,0 +1,36 @@
+//===- Options.h - The command line of warp-run -----------------*- C++ -*-===//
+
+#ifndef TOOLS_WARP_RUN_OPTIONS_H
+#define TOOLS_WARP_RUN_OPTIONS_H
+
+#include "warp/Simulator/Simulator.h"
+
+#include <string>
+#include <vector>
+
+namespace mlir::warp {
+
+struct RunOptions {
+  std::string input;
+  /// Empty to run the module's only kernel.
+  std::string kernel;
+  std::optional<sim::Dim3> grid;
+  std::optional<sim::Dim3> block;
+  /// 0 to take the width from the kernel or the chip.
+  unsigned width = 0;
+  std::optional<Chip> chip;
+  bool isUnchecked = false;
+  bool printsStatistics = false;
+  uint64_t maxSteps = sim::defaultMaxSteps;
+  std::vector<std::string> arguments;
+  std::vector<unsigned> prints;
+  /// An argument's index, and the file that it goes to.
+  std::vector<std::pair<unsigned, std::string>> saves;
+};
+
+/// Exits for `--help` and for what LLVM's parser rejects.
+llvm::Expected<RunOptions> parseCommandLine(int argc, char **argv);
+
+} // namespace mlir::warp
+
+#endif // TOOLS_WARP_RUN_OPTIONS_H
