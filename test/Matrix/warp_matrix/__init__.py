@@ -1,0 +1,1 @@
+"""Generated kernels that compare the simulator and the lowering with a host reference."""

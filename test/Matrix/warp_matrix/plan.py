@@ -1,0 +1,55 @@
+"""Divides cases into kernels, and says how each kernel is checked."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from .batch import Action, Batch, Outcome, Stage
+from .covering import Case
+from .portable import is_expressible
+from .targets import Target
+
+_CASES_PER_KERNEL = 24
+
+
+@dataclass(frozen=True)
+class Job:
+    cases: Sequence[Case]
+    stages: Sequence[Stage]
+
+    def run(self, seed: int, keep: Path | None) -> Outcome:
+        with ExitStack() as stack:
+            folder = keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            folder.mkdir(parents=True, exist_ok=True)
+            batch = Batch(self.cases, self.stages[0].target.width, seed, folder)
+            return Outcome([f for stage in self.stages for f in batch.check(stage)], batch.rules)
+
+
+def _divide(cases: Sequence[Case]) -> Iterator[list[Case]]:
+    alike: dict[object, list[Case]] = {}
+    for case in cases:
+        alike.setdefault((case.site.launch, is_expressible(case)), []).append(case)
+    for members in alike.values():
+        for start in range(0, len(members), _CASES_PER_KERNEL):
+            yield members[start : start + _CASES_PER_KERNEL]
+
+
+def plan_jobs(
+    cases: Sequence[Case], targets: Sequence[Target], actions: set[Action], binaries: set[str]
+) -> list[Job]:
+    jobs = []
+    for members in _divide(cases):
+        for width in members[0].site.launch.entry.widths:
+            here = [target for target in targets if target.width == width]
+            chips = [target for target in here if not target.is_portable]
+            stages = [Stage("direct", target) for target in here[:1]]
+            stages += [Stage("emulated", chip) for chip in chips]
+            stages += [Stage("selected", chip) for chip in chips]
+            stages += [Stage("compiled", chip) for chip in chips if chip.binary in binaries]
+            if is_expressible(members[0]):
+                stages += [Stage("portable", target) for target in here if target.is_portable]
+            if stages := [stage for stage in stages if stage.action in actions]:
+                jobs.append(Job(members, stages))
+    return jobs
