@@ -22,20 +22,22 @@ static size_t countScalars(Type type) { return flattenType(type)->size(); }
 // Constants
 //===----------------------------------------------------------------------===//
 
-bool sim::flattenConstant(Attribute value, SmallVectorImpl<APInt> &scalars) {
+bool sim::forEachScalar(Attribute value,
+                        function_ref<void(const APInt &)> visit) {
   if (auto integer = dyn_cast<IntegerAttr>(value)) {
-    scalars.push_back(integer.getValue());
+    visit(integer.getValue());
   } else if (auto real = dyn_cast<FloatAttr>(value)) {
-    scalars.push_back(real.getValue().bitcastToAPInt());
+    visit(real.getValue().bitcastToAPInt());
   } else if (auto integers = dyn_cast<DenseIntElementsAttr>(value)) {
-    llvm::append_range(scalars, integers);
+    for (const APInt &element : integers)
+      visit(element);
   } else if (auto reals = dyn_cast<DenseFPElementsAttr>(value)) {
     for (const APFloat &element : reals)
-      scalars.push_back(element.bitcastToAPInt());
+      visit(element.bitcastToAPInt());
   } else {
     auto fields = dyn_cast<ArrayAttr>(value);
     return fields && llvm::all_of(fields, [&](Attribute field) {
-             return flattenConstant(field, scalars);
+             return forEachScalar(field, visit);
            });
   }
   return true;
@@ -53,7 +55,8 @@ static void generate(Translator &t, Operation *op,
 
 static void translateConstant(Translator &t, Operation *op) {
   SmallVector<APInt> values;
-  if (!flattenConstant(op->getAttr("value"), values) ||
+  auto append = [&](const APInt &value) { values.push_back(value); };
+  if (!forEachScalar(op->getAttr("value"), append) ||
       values.size() != countScalars(op->getResult(0).getType())) {
     t.refuse("has a kind of value that the simulator cannot read");
     return;

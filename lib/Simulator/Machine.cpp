@@ -114,6 +114,7 @@ void Warp::makeUndefined(ArrayRef<Scalar> scalars, LaneMask lanes) {
 Status Warp::start() {
   const Function &kernel = block.program.functions.front();
   active = live;
+  freePrivateSince(0);
   jump(kernel.entry);
   instruction = next;
   return succeeded(pushFrame(kernel, {})) ? Status::Running : Status::Fault;
@@ -154,7 +155,7 @@ LogicalResult Warp::pushFrame(const Function &function,
     stackWords.resize(end * width);
     stackUndefined.resize(end);
   }
-  frames.push_back({first, end, instruction, results, privateBuffers.size()});
+  frames.push_back({first, end, instruction, results});
   selectFrame();
   return success();
 }
@@ -188,11 +189,6 @@ Status Warp::call(unsigned function, ArrayRef<Scalar> arguments,
 
 Status Warp::returnValues(ArrayRef<Scalar> values) {
   Frame frame = frames.pop_back_val();
-  while (privateBuffers.size() > frame.firstPrivateBuffer) {
-    const PrivateBuffer &last = privateBuffers.back();
-    privateBytes[last.lane] -= last.buffer.size();
-    privateBuffers.pop_back();
-  }
   if (frames.empty())
     return Status::Done;
   passValues(frames.back(), frame.results, frame, values);
@@ -244,6 +240,13 @@ FailureOr<uint64_t> Warp::allocatePrivate(unsigned lane, uint64_t bytes) {
   description.size = bytes;
   privateBuffers.push_back({Buffer(description), lane});
   return block.buffers.size() + privateBuffers.size() - 1;
+}
+
+void Warp::freePrivateSince(size_t mark) {
+  for (; privateBuffers.size() > mark; privateBuffers.pop_back()) {
+    const PrivateBuffer &last = privateBuffers.back();
+    privateBytes[last.lane] -= last.buffer.size();
+  }
 }
 
 InFlightDiagnostic Warp::report(LaneMask lanes, const Twine &message) const {

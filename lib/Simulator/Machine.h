@@ -132,8 +132,10 @@ public:
 
   /// Null if the buffer was freed.
   Buffer *findBuffer(uint64_t id);
-  /// Makes a buffer for `lane` that lasts until the function returns.
+  /// Makes a buffer for `lane`, and returns its id.
   FailureOr<uint64_t> allocatePrivate(unsigned lane, uint64_t bytes);
+  size_t markPrivate() const { return privateBuffers.size(); }
+  void freePrivateSince(size_t mark);
 
   /// Reports "'op' `message` (block, warp, `lanes`)" at the current op.
   InFlightDiagnostic report(LaneMask lanes, const Twine &message) const;
@@ -150,7 +152,6 @@ private:
     /// The call that made the frame, and where it wants the results.
     const Instruction *call;
     ArrayRef<Scalar> results;
-    size_t firstPrivateBuffer;
   };
   struct PrivateBuffer {
     Buffer buffer;

@@ -8,7 +8,7 @@ using namespace mlir;
 using namespace mlir::warp;
 using namespace mlir::warp::sim;
 
-/// The most bytes in a global or a workgroup attribution.
+/// The most bytes in all globals and workgroup attributions together.
 static constexpr uint64_t maxStaticBytes = uint64_t(256) << 20;
 
 template <typename Fn>
@@ -95,8 +95,8 @@ static StaticBuffer describeStatic(Translator &t, MemRefType type,
   uint64_t size = getElementBytes(type);
   for (int64_t dimension : type.getShape())
     size = llvm::SaturatingMultiply<uint64_t>(size, dimension);
-  if (size > maxStaticBytes) {
-    t.refuse("needs a ") << type << ", which is past the limit of 256 MiB";
+  if (size > maxStaticBytes - t.countBufferBytes()) {
+    t.refuse("needs a ") << type << ", which takes static memory past 256 MiB";
     return buffer;
   }
   buffer.size = size;
@@ -104,14 +104,13 @@ static StaticBuffer describeStatic(Translator &t, MemRefType type,
     return buffer;
 
   unsigned bytes = getScalarBytes(getElementTypeOrSelf(type.getElementType()));
-  SmallVector<APInt> values;
-  if (!flattenConstant(contents, values) || values.size() * bytes != size) {
+  buffer.contents.reserve(size);
+  auto append = [&](const APInt &value) {
+    buffer.contents.resize(buffer.contents.size() + bytes);
+    writeBits(&buffer.contents.end()[-std::ptrdiff_t(bytes)], bytes, toBits(value));
+  };
+  if (!forEachScalar(contents, append) || buffer.contents.size() != size)
     t.refuse("names a kind of value that the simulator cannot read");
-    return buffer;
-  }
-  buffer.contents.resize(size);
-  for (auto [index, value] : llvm::enumerate(values))
-    writeBits(&buffer.contents[index * bytes], bytes, toBits(value));
   return buffer;
 }
 

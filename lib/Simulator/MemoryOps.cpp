@@ -114,7 +114,7 @@ private:
         lanes, [&](unsigned lane) { return !locate(warp, lane, element); });
     unsigned lane = firstLane(lanes);
     if (!warp.findBuffer(warp.word(view.buffer, lane)))
-      return warp.report(lanes, "uses memory of a function that has returned");
+      return warp.report(lanes, "uses private memory after its scope ended");
 
     std::string message = "is out of bounds: lane " + std::to_string(lane);
     llvm::raw_string_ostream os(message);

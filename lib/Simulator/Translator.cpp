@@ -247,10 +247,19 @@ void Translator::translateOp(Operation *op) {
 }
 
 Scalars Translator::translateBody(Region &region) {
+  std::optional<Slot> mark;
+  if (hasAllocas &&
+      region.getParentOp()->hasTrait<OpTrait::AutomaticAllocationScope>()) {
+    mark = makeSlot();
+    emit([=](Warp &warp) { *warp.words(*mark) = warp.markPrivate(); });
+  }
   Block &block = region.front();
   for (Operation &op : block.without_terminator())
     if (!hasFailed)
       translateOp(&op);
+  if (mark)
+    emit([=](Warp &warp) { warp.freePrivateSince(*warp.words(*mark)); });
+
   Operation *terminator = &block.back();
   if (!isa<scf::YieldOp, scf::ConditionOp, YieldOp, func::ReturnOp,
            gpu::ReturnOp, memref::AtomicYieldOp, memref::AllocaScopeReturnOp>(
@@ -271,7 +280,7 @@ unsigned Translator::getBuffer(const void *owner,
                                function_ref<StaticBuffer()> describe) {
   auto [entry, isNew] = bufferIds.try_emplace(owner, program.buffers.size());
   if (isNew)
-    program.buffers.push_back(describe());
+    bufferBytes += program.buffers.emplace_back(describe()).size;
   return entry->second;
 }
 
@@ -283,6 +292,9 @@ void Translator::translateFunction(unsigned index) {
     return;
   slotCount = 0;
   scalarsOf.clear();
+  hasAllocas =
+      body.walk([](memref::AllocaOp) { return WalkResult::interrupt(); })
+          .wasInterrupted();
   Function function;
   function.entry = makeLabel();
   place(function.entry);

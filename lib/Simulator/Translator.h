@@ -56,9 +56,8 @@ void addNvidiaInstructions(OpTable &table);
 /// form.
 std::optional<SmallVector<unsigned>> flattenType(Type type);
 
-/// Appends the bits of each scalar in a constant. False if it is of another
-/// kind.
-bool flattenConstant(Attribute value, SmallVectorImpl<APInt> &scalars);
+/// Visits the bits of each scalar in a constant. False if it is of another kind.
+bool forEachScalar(Attribute value, function_ref<void(const APInt &)> visit);
 
 /// Builds a program. The rules of an `OpTable` call it to find the scalars of
 /// their operands and to emit instructions.
@@ -122,6 +121,7 @@ public:
   unsigned getFunction(FunctionOpInterface function);
   /// The id of the buffer of `owner`, which `describe` defines on first use.
   unsigned getBuffer(const void *owner, function_ref<StaticBuffer()> describe);
+  uint64_t countBufferBytes() const { return bufferBytes; }
   Operation *lookUpSymbol(SymbolRefAttr name) {
     return symbols.lookupNearestSymbolFrom(current, name);
   }
@@ -141,6 +141,8 @@ private:
   Operation *current = nullptr;
   bool hasFailed = false;
   unsigned slotCount = 0;
+  bool hasAllocas = false;
+  uint64_t bufferBytes = 0;
   DenseMap<Value, Scalars> scalarsOf;
   llvm::MapVector<Operation *, unsigned> functionIndices;
   DenseMap<const void *, unsigned> bufferIds;

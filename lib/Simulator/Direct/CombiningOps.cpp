@@ -110,12 +110,11 @@ void Combination::makeScan(Translator &t, Scan op) {
   initial = t.get(op.getInit());
   if (scanMode == ScanMode::Inclusive || hasInit)
     return;
-  SmallVector<APInt> identity;
-  flattenConstant(getScanIdentity(*op.getKind(),
-                                  getElementTypeOrSelf(op.getValues().front())),
-                  identity);
-  initial.assign(values.size(),
-                 t.emitConstant(toBits(identity.front()), values.front().bits));
+  Type type = getElementTypeOrSelf(op.getValues().front());
+  forEachScalar(getScanIdentity(*op.getKind(), type), [&](const APInt &bits) {
+    initial.assign(values.size(),
+                   t.emitConstant(toBits(bits), bits.getBitWidth()));
+  });
 }
 
 /// Runs the combiner in `threads`, whose `left` and `right` are filled.
