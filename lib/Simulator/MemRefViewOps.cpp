@@ -107,7 +107,8 @@ static StaticBuffer describeStatic(Translator &t, MemRefType type,
   buffer.contents.reserve(size);
   auto append = [&](const APInt &value) {
     buffer.contents.resize(buffer.contents.size() + bytes);
-    writeBits(&buffer.contents.end()[-std::ptrdiff_t(bytes)], bytes, toBits(value));
+    writeBits(&buffer.contents.end()[-std::ptrdiff_t(bytes)], bytes,
+              toBits(value));
   };
   if (!forEachScalar(contents, append) || buffer.contents.size() != size)
     t.refuse("names a kind of value that the simulator cannot read");

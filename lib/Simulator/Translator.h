@@ -56,7 +56,8 @@ void addNvidiaInstructions(OpTable &table);
 /// form.
 std::optional<SmallVector<unsigned>> flattenType(Type type);
 
-/// Visits the bits of each scalar in a constant. False if it is of another kind.
+/// Visits the bits of each scalar in a constant. False if it is of another
+/// kind.
 bool forEachScalar(Attribute value, function_ref<void(const APInt &)> visit);
 
 /// Builds a program. The rules of an `OpTable` call it to find the scalars of
