@@ -1,2 +1,3 @@
+add_subdirectory(warp-compile)
 add_subdirectory(warp-opt)
 add_subdirectory(warp-run)

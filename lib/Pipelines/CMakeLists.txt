@@ -1,4 +1,4 @@
 add_warp_library(WarpPipelines
   Pipelines.cpp
   Registration.cpp
-  LINK WarpTransforms)
+  LINK WarpConversion)

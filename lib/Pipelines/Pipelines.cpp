@@ -2,8 +2,77 @@
 
 #include "warp/Pipelines/Pipelines.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
 #include "warp/Transforms/Passes.h"
 
 using namespace mlir;
+using namespace mlir::warp;
 
-void warp::registerPassesAndPipelines() { registerWarpTransformsPasses(); }
+void warp::buildSelectionPipeline(OpPassManager &passes, StringRef chip,
+                                  unsigned width) {
+  // Selection checks on its own, but only this pass gives the warnings.
+  passes.addPass(createWarpCheck());
+  passes.addPass(createWarpSelect({chip.str(), width}));
+}
+
+void warp::buildLLVMPipeline(OpPassManager &passes, StringRef chip,
+                             unsigned width) {
+  buildSelectionPipeline(passes, chip, width);
+  passes.addPass(createWarpLowerKernelABI());
+  passes.addNestedPass<gpu::GPUModuleOp>(createWarpConvertToLLVM());
+}
+
+void warp::buildBinaryPipeline(OpPassManager &passes, StringRef chip,
+                               unsigned width, StringRef format) {
+  buildLLVMPipeline(passes, chip, width);
+  passes.addPass(createWarpModuleToBinary({format.str()}));
+}
+
+namespace {
+struct BinaryOptions : PassPipelineOptions<BinaryOptions> {
+  Option<std::string> chip{*this, "chip",
+                           llvm::cl::desc("The chip, such as sm_90 or gfx942")};
+  Option<unsigned> width{
+      *this, "width",
+      llvm::cl::desc("Lanes in a warp; by default the code's pin, else the "
+                     "chip's usual")};
+  Option<std::string> format{
+      *this, "format",
+      llvm::cl::desc("ptx, cubin or fatbin (the default) on NVIDIA; asm or "
+                     "hsaco (the default) on AMD")};
+};
+} // namespace
+
+static void registerVendorPipeline(StringRef name, Vendor vendor,
+                                   StringRef description) {
+  auto build = [=](OpPassManager &passes, StringRef text,
+                   function_ref<LogicalResult(const Twine &)> fail) {
+    BinaryOptions options;
+    if (failed(options.parseFromString(text)))
+      return failure();
+    llvm::Expected<Chip> chip = lookUpChip(options.chip);
+    if (!chip)
+      return fail("'" + name + "': " + llvm::toString(chip.takeError()));
+    if (chip->vendor != vendor)
+      return fail("'" + name + "' cannot compile for " + chip->name +
+                  ", a chip of the other vendor");
+    buildBinaryPipeline(passes, chip->name, options.width, options.format);
+    return success();
+  };
+  registerPassPipeline(
+      name, description, build,
+      [](function_ref<void(const mlir::detail::PassOptions &)> show) {
+        show(BinaryOptions());
+      });
+}
+
+void warp::registerPassesAndPipelines() {
+  registerWarpTransformsPasses();
+  registerWarpConversionPasses();
+  registerVendorPipeline("warp-to-nvvm", Vendor::NVIDIA,
+                         "Checks and compiles to a gpu.binary for NVIDIA");
+  registerVendorPipeline("warp-to-rocdl", Vendor::AMD,
+                         "Checks and compiles to a gpu.binary for AMD");
+}

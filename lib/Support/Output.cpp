@@ -50,3 +50,10 @@ LogicalResult warp::writeOutput(StringRef path, StringRef contents,
            << "\n";
   return failure(static_cast<bool>(error));
 }
+
+void warp::exitCleanlyOnBackEndErrors() {
+  llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
+    llvm::errs() << "error: LLVM cannot compile this: " << reason << "\n";
+    std::_Exit(EXIT_FAILURE);
+  });
+}

@@ -39,6 +39,7 @@ static LogicalResult setUpChecked(const MlirOptMainConfig &config,
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  warp::exitCleanlyOnBackEndErrors();
   llvm::cl::opt<bool> unchecked(
       "unchecked", llvm::cl::desc("Do not run --warp-check on the input; the "
                                   "lowerings still check"));

@@ -3,12 +3,7 @@
 #ifndef WARP_PIPELINES_PIPELINES_H
 #define WARP_PIPELINES_PIPELINES_H
 
-#include "mlir/Support/LLVM.h"
-
-namespace mlir {
-class DialectRegistry;
-class OpPassManager;
-} // namespace mlir
+#include "warp/Conversion/Passes.h"
 
 namespace mlir::warp {
 
@@ -17,6 +12,22 @@ void registerAll(DialectRegistry &registry);
 
 /// Makes the project's passes and pipelines known by their command-line names.
 void registerPassesAndPipelines();
+
+// These add passes to a pass manager of `builtin.module`. Each checks the rules
+// first. A `width` of 0 means the code's pin, else the chip's usual width.
+
+/// Replaces all warp ops with the cross-lane instructions of `chip`.
+void buildSelectionPipeline(OpPassManager &passes, StringRef chip,
+                            unsigned width = 0);
+
+/// Goes on until each `gpu.module` has only LLVM ops, for `serializeModule`.
+void buildLLVMPipeline(OpPassManager &passes, StringRef chip,
+                       unsigned width = 0);
+
+/// Goes on until each `gpu.module` is a `gpu.binary`. `format` is a name that
+/// `parseOutputFormat` takes.
+void buildBinaryPipeline(OpPassManager &passes, StringRef chip,
+                         unsigned width = 0, StringRef format = {});
 
 } // namespace mlir::warp
 

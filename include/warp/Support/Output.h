@@ -12,6 +12,10 @@ namespace mlir::warp {
 LogicalResult writeOutput(StringRef path, StringRef contents,
                           raw_ostream &errors);
 
+/// For tools: LLVM's back ends abort on an instruction that the chip lacks.
+/// This makes that an error message and exit code 1.
+void exitCleanlyOnBackEndErrors();
+
 } // namespace mlir::warp
 
 #endif // WARP_SUPPORT_OUTPUT_H

@@ -1,0 +1,1 @@
+warp_tablegen(Passes.td Passes.h.inc:-gen-pass-decls,-name,WarpConversion)

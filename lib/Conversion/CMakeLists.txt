@@ -1,0 +1,27 @@
+add_warp_library(WarpConversion
+  Select/BlockCollectives.cpp
+  Select/Combiner.cpp
+  Select/Emitter.cpp
+  Select/LaneTarget.cpp
+  Select/Lowering.cpp
+  Select/Masks.cpp
+  Select/NVVMTarget.cpp
+  Select/Payload.cpp
+  Select/PortableTarget.cpp
+  Select/ROCDLMoves.cpp
+  Select/ROCDLTarget.cpp
+  Select/Reductions.cpp
+  Select/Select.cpp
+  Select/Shuffles.cpp
+  Select/Sort.cpp
+  Select/WarpToGPU.cpp
+  ToBinary/ConvertToLLVM.cpp
+  ToBinary/KernelABI.cpp
+  ToBinary/ModuleToBinary.cpp
+  ToBinary/Serialize.cpp
+  ToBinary/Toolchain.cpp
+  LINK WarpSupport WarpTransforms)
+
+# `ld.lld` is looked for beside the LLVM that the project is built against.
+set_source_files_properties(ToBinary/Toolchain.cpp PROPERTIES
+  COMPILE_DEFINITIONS WARP_LLVM_TOOLS_DIR="${LLVM_TOOLS_BINARY_DIR}")

@@ -1,0 +1,471 @@
+//===- Lowering.cpp - Replacing every warp op -----------------------------===//
+//
+// A handle becomes at most two things: a flag that tells whether a lane is in
+// it, for `warp.on` and `warp.merge`, and the mask of the lane's group, for
+// collectives. Both follow from the lane number unless a run-time value made
+// the handle. They are built eagerly, and erased if nothing uses them.
+//
+// This is a plain walk, not a dialect conversion, because the code for an op
+// depends on analyses of the handles and branches around it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Lowering.h"
+
+#include "Collectives.h"
+#include "Masks.h"
+#include "Payload.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/IR/Matchers.h"
+#include "warp/Analysis/Uniformity.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::warp;
+
+namespace {
+/// An op to lower, and what is known at it before any op has changed.
+struct Site {
+  Operation *op;
+  const LaneNode *executing;
+  /// The widths, which are powers of two, at which the whole warp runs it.
+  unsigned wholeWarpWidths;
+};
+
+class RoutineLowering {
+public:
+  RoutineLowering(const Routine &routine, const HandleAnalysis &handles,
+                  SymbolTableCollection &symbols)
+      : routine(routine), handles(handles), symbols(symbols) {}
+
+  void findSites(std::deque<UniformityAnalysis> &analyses);
+  LogicalResult run(ArrayRef<const LaneTarget *> targets,
+                    SelectionRules &usedRules);
+
+private:
+  void findSites(Region &region, Site around,
+                 std::deque<UniformityAnalysis> &analyses);
+  bool hasFullWarps(unsigned width) const {
+    return routine.block && countThreads(*routine.block) % width == 0;
+  }
+
+  void lower(Operation *op);
+  void lowerOn(OnOp on);
+  void lowerDiverge(DivergeOp diverge);
+  void lowerEntry(EntryOp entry);
+  Values lowerCollective(Emitter &emit, Operation *op);
+  Values emitAtEachWidth(function_ref<Values(Emitter &)> body);
+  Values emitErasable(function_ref<Values(Emitter &)> body);
+  void replace(Operation *op, ValueRange values);
+  void eraseUnused();
+
+  Group getGroup(Emitter &emit, Value handle);
+  Value isMember(Emitter &emit, Value handle);
+
+  const Routine &routine;
+  const HandleAnalysis &handles;
+  SymbolTableCollection &symbols;
+  SmallVector<Site> sites;
+  Site site{};
+  std::deque<Emitter> emitters;
+  DenseMap<const HandleInfo *, Value> groupMasks;
+  DenseMap<const LaneNode *, Value> memberFlags;
+  /// Ops that made handles. They go last, as later ops look the handles up.
+  SmallVector<Operation *> handleOps;
+  /// Ops that only compute masks, though ballots among them have effects.
+  DenseSet<Operation *> erasable;
+  bool hasFailed = false;
+};
+} // namespace
+
+//===----------------------------------------------------------------------===//
+// Sites
+//===----------------------------------------------------------------------===//
+
+void RoutineLowering::findSites(std::deque<UniformityAnalysis> &analyses) {
+  Site start{routine.op, nullptr, 0};
+  if (Value root = routine.rootHandle) {
+    start.executing = handles.lookup(root)->lanes;
+    std::optional<LaneSet> set = getStaticSet(root.getType());
+    for (const UniformityAnalysis &analysis : analyses)
+      if (set ? set->isAll()
+              : isKernel(routine.op) && hasFullWarps(analysis.getWidth()))
+        start.wholeWarpWidths |= analysis.getWidth();
+  }
+  findSites(routine.getBody(), start, analyses);
+}
+
+void RoutineLowering::findSites(Region &region, Site around,
+                                std::deque<UniformityAnalysis> &analyses) {
+  for (Operation &op : region.getOps()) {
+    Site here = around;
+    here.op = &op;
+    bool isWarpOp = isa_and_present<WarpDialect>(op.getDialect());
+    if (isWarpOp ? !isa<YieldOp>(op) : static_cast<bool>(getUsedHandle(&op)))
+      sites.push_back(here);
+    if (!op.getNumRegions() ||
+        isa<CombiningOpInterface, gpu::LaunchOp, FunctionOpInterface>(op))
+      continue;
+
+    if (auto on = dyn_cast<OnOp>(op)) {
+      here.executing = handles.lookup(on.getHandle())->lanes;
+      if (here.executing != around.executing)
+        here.wholeWarpWidths = 0;
+    } else {
+      for (UniformityAnalysis &analysis : analyses)
+        if ((here.wholeWarpWidths & analysis.getWidth()) &&
+            !analysis.isUniformBranch(&op, Scope::warp()))
+          here.wholeWarpWidths &= ~analysis.getWidth();
+    }
+    for (Region &nested : op.getRegions())
+      findSites(nested, here, analyses);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Handles
+//===----------------------------------------------------------------------===//
+
+/// The mask of this lane's aligned run of `size` lanes.
+static Value emitRun(Emitter &emit, unsigned size) {
+  return emit.shl(emit.mask(lowLanes(size)), emit.tileStart(size));
+}
+
+/// The group that a static set or a tile type gives this lane.
+static Value emitGroupOfType(Emitter &emit, Type type) {
+  std::optional<LaneSet> set = getStaticSet(type);
+  return set ? emit.mask(set->getMask(emit.width))
+             : emitRun(emit, getPositionCount(type, emit.width));
+}
+
+Group RoutineLowering::getGroup(Emitter &emit, Value handle) {
+  const HandleInfo &info = *handles.lookup(handle);
+  unsigned width = emit.width;
+  Group group{};
+  group.bound = info.bound.getMask(width);
+  group.span = std::min(info.tileSize, width);
+  group.positions = getPositionCount(handle.getType(), width);
+  group.isExact = info.isExact || (!info.keys && hasFullWarps(width));
+  group.wholeWarpRuns = site.wholeWarpWidths & width;
+  // `low_half`, say, is a run of half the width.
+  auto fitsHalfRun = [&](unsigned lane) {
+    return !(group.getGroupOf(lane) & ~tileLanes(lane, group.span / 2));
+  };
+  while (group.span > 1 && llvm::all_of(group.getMembers(), fitsHalfRun))
+    group.span /= 2;
+
+  if (!group.isExact) {
+    group.lanes = groupMasks.lookup(&info);
+  } else if (group.isSingle()) {
+    group.lanes = emit.mask(group.bound);
+  } else {
+    group.lanes = emit.bitAnd(emitRun(emit, group.span), group.bound);
+  }
+  group.party = group.lanes;
+  return group;
+}
+
+/// Whether a lane that runs the current op is in `handle`.
+Value RoutineLowering::isMember(Emitter &emit, Value handle) {
+  const LaneNode *lanes = handles.lookup(handle)->lanes;
+  if (lanes == site.executing)
+    return emit.boolean(true);
+  if (lanes->split)
+    return memberFlags.lookup(lanes);
+  LaneSet set(lanes->bits, routine.getPinnedWidth());
+  return emit.isInSet(set.getMask(emit.width));
+}
+
+void RoutineLowering::lowerEntry(EntryOp entry) {
+  groupMasks[handles.lookup(entry)] = emitErasable([&](Emitter &emit) {
+    if (hasFullWarps(emit.width) || !isDynamicHandle(entry.getType()))
+      return Values{emit.mask(lowLanes(emit.width))};
+    emit.use(SelectionRule::EntryMask);
+    Value firstThread = emit.mul(emit.warp(), emit.width);
+    Value count =
+        emit.min(emit.sub(emit.threadCount(), firstThread), emit.width);
+    return Values{emit.sub(emit.shl(emit.mask(2), emit.sub(count, 1)), 1)};
+  })[0];
+}
+
+void RoutineLowering::lowerDiverge(DivergeOp diverge) {
+  if (!isDynamicHandle(diverge.getInside().getType()))
+    return;
+  Values flagsAndMasks = emitErasable([&](Emitter &emit) {
+    Group parent = getGroup(emit, diverge.getHandle());
+    Value inParent = isMember(emit, diverge.getHandle());
+    Value condition = diverge.getCondition();
+    Value inside;
+    if (LaneSetAttr by = diverge.getByAttr()) {
+      emit.use(SelectionRule::SplitBySet);
+      condition = emit.isInSet(by.getMask(emit.width));
+      inside = emit.bitAnd(parent.lanes, by.getMask(emit.width));
+    } else {
+      if (isa<MaskType>(condition.getType()))
+        condition = emit.hasLane(toInteger(emit, condition),
+                                 emit.tilePosition(parent.positions));
+      bool isExecuting = matchPattern(inParent, m_One());
+      emit.use(isExecuting ? SelectionRule::SplitBallot
+                           : SelectionRule::SplitGuardedBallot);
+      parent.wholeWarpRuns &= isExecuting;
+      auto ballot = [&] {
+        return Values{emit.target.ballot(emit, parent, condition)};
+      };
+      inside = emit.guard(inParent, ballot, emit.mask(0))[0];
+    }
+    // Selects, since the condition may be undefined outside the parent.
+    return Values{emit.select(inParent, condition, 0),
+                  emit.select(inParent, emit.bitNot(condition), 0), inside,
+                  emit.bitXor(parent.lanes, inside)};
+  });
+  for (auto [side, half] : llvm::enumerate(diverge.getResults())) {
+    const HandleInfo *info = handles.lookup(half);
+    memberFlags[info->lanes] = flagsAndMasks[side];
+    groupMasks[info] = flagsAndMasks[2 + side];
+  }
+}
+
+void RoutineLowering::lowerOn(OnOp on) {
+  Value isRunning = emitAtEachWidth(
+      [&](Emitter &emit) { return Values{isMember(emit, on.getHandle())}; })[0];
+  IRRewriter rewriter(on);
+  auto branch = scf::IfOp::create(rewriter, on.getLoc(), on.getResultTypes(),
+                                  isRunning, /*addThenBlock=*/false,
+                                  /*addElseBlock=*/on.getNumResults() > 0);
+  if (on.getNumResults()) {
+    rewriter.setInsertionPointToStart(branch.elseBlock());
+    Values absent;
+    for (Type type : on.getResultTypes())
+      absent.push_back(ub::PoisonOp::create(rewriter, on.getLoc(), type));
+    scf::YieldOp::create(rewriter, on.getLoc(), absent);
+  }
+  Operation *yield = on.getBody()->getTerminator();
+  rewriter.setInsertionPoint(yield);
+  rewriter.replaceOpWithNewOp<scf::YieldOp>(yield, yield->getOperands());
+  branch.getThenRegion().takeBody(on.getRegion());
+  rewriter.replaceOp(on, branch);
+}
+
+//===----------------------------------------------------------------------===//
+// Ops
+//===----------------------------------------------------------------------===//
+
+Values RoutineLowering::lowerCollective(Emitter &emit, Operation *op) {
+  const LaneTarget &target = emit.target;
+  Group group = getGroup(emit, op->getOperand(0));
+  ValueRange data = op->getOperands().drop_front();
+  auto toPositions = [&](Value lanes) {
+    return Values{emit.shr(lanes, emit.tileStart(group.positions))};
+  };
+  return TypeSwitch<Operation *, Values>(op)
+      .Case([&](ShuffleOp shuffle) {
+        return Values{emitShuffle(emit, group, shuffle)};
+      })
+      .Case([&](BroadcastOp) { return emitReadFirst(emit, group, data); })
+      .Case([&](AssumeUniformOp) { return data; })
+      .Case([&](ReduceOp reduce) {
+        if (Value heads = reduce.getHeads())
+          group = emitSegments(emit, group, heads);
+        return emitReduce(emit, group, Combiner(reduce), reduce.getValues());
+      })
+      .Case([&](ScanOp scan) { return emitScan(emit, group, scan); })
+      .Case([&](SortOp sort) { return emitSort(emit, group, sort); })
+      .Case([&](VoteOp vote) {
+        return Values{target.vote(emit, group, vote.getMode(), data[0])};
+      })
+      .Case([&](BallotOp) {
+        return toPositions(target.ballot(emit, group, data[0]));
+      })
+      .Case([&](MatchOp) {
+        return toPositions(target.match(emit, group, packWords(emit, data)));
+      })
+      .Case([&](ElectOp) { return Values{emit.eq(emitRank(emit, group), 0)}; })
+      .Case([&](SyncOp) {
+        hasFailed = hasFailed || failed(target.sync(emit, group));
+        return Values();
+      })
+      .Case([&](AscribeOp ascribe) {
+        Value claimed = emitGroupOfType(emit, ascribe.getType());
+        target.require(emit, emit.eq(group.lanes, claimed));
+        return Values();
+      })
+      .Case<RankOp, SizeOp>([&](auto query) {
+        // On a static type these mean something in lanes outside the handle.
+        Type type = query.getHandle().getType();
+        bool hasOutsiders = !hasEveryPosition(type) && !isDynamicHandle(type);
+        if (hasOutsiders)
+          group = group.restrictedTo(emitGroupOfType(emit, type));
+        if (isa<RankOp>(query))
+          return Values{emitRank(emit, group)};
+        return Values{group.isRun() ? emit.i32(group.span)
+                                    : emit.countLanes(group.lanes)};
+      })
+      .Default([&](Operation *) {
+        FailureOr<Values> results =
+            emitBlockCollective(emit, group, op, symbols);
+        hasFailed |= failed(results);
+        return results.value_or(Values());
+      });
+}
+
+void RoutineLowering::lower(Operation *op) {
+  if (llvm::any_of(op->getResultTypes(), isHandle))
+    handleOps.push_back(op);
+  TypeSwitch<Operation *>(op)
+      .Case([&](EntryOp entry) { lowerEntry(entry); })
+      .Case([&](DivergeOp diverge) { lowerDiverge(diverge); })
+      .Case([&](OnOp on) { lowerOn(on); })
+      .Case([&](MergeOp merge) {
+        merge.getValues().replaceAllUsesWith(
+            emitAtEachWidth([&](Emitter &emit) {
+              return emit.selectEach(isMember(emit, merge.getLhs()),
+                                     merge.getLhsValues(),
+                                     merge.getRhsValues());
+            }));
+      })
+      .Case<TileOp, EraseOp>([](auto) {})
+      .Case([&](GroupOp view) {
+        groupMasks[handles.lookup(view)] = emitErasable([&](Emitter &emit) {
+          Group group = getGroup(emit, view.getHandle());
+          return Values{
+              emit.target.match(emit, group, packWords(emit, view.getLabel()))};
+        })[0];
+      })
+      .Case([&](CallOpInterface) {
+        // A function gets the mask of the group in place of the handle.
+        Value handle = getUsedHandle(op);
+        Value mask = emitAtEachWidth([&](Emitter &emit) {
+          return Values{getGroup(emit, handle).lanes};
+        })[0];
+        op->replaceUsesOfWith(
+            handle, fromInteger(emitters.front(), mask, handle.getType()));
+      })
+      .Default([&](Operation *) {
+        Values results = emitAtEachWidth([&](Emitter &emit) {
+          return isHandle(op->getOperand(0).getType())
+                     ? lowerCollective(emit, op)
+                     : Values{emitMaskOp(emit, op)};
+        });
+        if (!hasFailed && !isa<AscribeOp>(op))
+          replace(op, results);
+      });
+}
+
+void RoutineLowering::replace(Operation *op, ValueRange values) {
+  for (auto [result, value] : llvm::zip_equal(op->getResults(), values))
+    result.replaceAllUsesWith(
+        isa<MaskType>(result.getType())
+            ? fromInteger(emitters.front(), value, result.getType())
+            : value);
+  op->erase();
+}
+
+//===----------------------------------------------------------------------===//
+// The walk
+//===----------------------------------------------------------------------===//
+
+/// Runs `body` before the current op, and leaves the first emitter there.
+Values RoutineLowering::emitAtEachWidth(function_ref<Values(Emitter &)> body) {
+  Emitter &first = emitters.front();
+  for (Emitter &emit : emitters)
+    emit.setLoc(site.op->getLoc());
+  first.setInsertionPoint(site.op);
+  if (emitters.size() == 1)
+    return body(first);
+
+  std::array<Region, 2> arms;
+  Values results;
+  for (auto [emit, arm] : llvm::zip_equal(emitters, arms)) {
+    emit.setInsertionPointToStart(&arm.emplaceBlock());
+    results = body(emit);
+    scf::YieldOp::create(emit, results);
+  }
+  first.setInsertionPoint(site.op);
+  Value size = gpu::SubgroupSizeOp::create(first, IntegerAttr());
+  auto branch = scf::IfOp::create(
+      first, ValueRange(results).getTypes(), first.eq(size, first.width),
+      /*addThenBlock=*/false, /*addElseBlock=*/false);
+  for (auto [region, arm] : llvm::zip_equal(branch->getRegions(), arms))
+    region.takeBody(arm);
+  return branch.getResults();
+}
+
+Values RoutineLowering::emitErasable(function_ref<Values(Emitter &)> body) {
+  Operation *before = site.op->getPrevNode();
+  Values results = emitAtEachWidth(body);
+  for (Operation *op = site.op->getPrevNode(); op != before;
+       op = op->getPrevNode())
+    op->walk([&](Operation *nested) {
+      if (!nested->hasTrait<OpTrait::IsTerminator>())
+        erasable.insert(nested);
+    });
+  return results;
+}
+
+void RoutineLowering::eraseUnused() {
+  for (Operation *op : llvm::reverse(handleOps))
+    op->erase();
+  routine.getBody().walk<WalkOrder::PostOrder, ReverseIterator>(
+      [&](Operation *op) {
+        if (op->use_empty() && (erasable.contains(op) || isOpTriviallyDead(op)))
+          op->erase();
+      });
+}
+
+LogicalResult RoutineLowering::run(ArrayRef<const LaneTarget *> targets,
+                                   SelectionRules &usedRules) {
+  if (sites.empty())
+    return success();
+  unsigned pinned = routine.getPinnedWidth();
+  for (const LaneTarget *target : targets)
+    if (!pinned || pinned == target->width)
+      emitters.emplace_back(routine.getBody().front(), *target, routine.block,
+                            usedRules);
+  if (Value root = routine.rootHandle; isa_and_present<BlockArgument>(root))
+    groupMasks[handles.lookup(root)] = toInteger(emitters.front(), root);
+
+  for (const Site &next : sites) {
+    site = next;
+    lower(site.op);
+    if (hasFailed)
+      return failure();
+  }
+  eraseUnused();
+  return success();
+}
+
+LogicalResult warp::lowerWarpOps(Operation *root,
+                                 ArrayRef<const LaneTarget *> targets,
+                                 SelectionRules &usedRules) {
+  DeviceCode code(root);
+  HandleAnalysis handles(code);
+  SymbolTableCollection symbols;
+  std::deque<RoutineLowering> lowerings;
+  {
+    // The analyses look across calls, so all questions come before any change.
+    std::deque<UniformityAnalysis> analyses;
+    for (const LaneTarget *target : targets)
+      analyses.emplace_back(code, handles, target->width);
+    for (const Routine &routine : code.getRoutines())
+      lowerings.emplace_back(routine, handles, symbols).findSites(analyses);
+  }
+  for (RoutineLowering &lowering : lowerings)
+    if (failed(lowering.run(targets, usedRules)))
+      return failure();
+
+  WalkResult leftover = root->walk([](Operation *op) -> WalkResult {
+    if (isa_and_present<WarpDialect>(op->getDialect()))
+      return emitError(op->getLoc())
+             << "'" << op->getName() << "' stands outside device code, where "
+             << "the width of a mask is not known";
+    return WalkResult::advance();
+  });
+  if (leftover.wasInterrupted())
+    return failure();
+  const LaneTarget &target = *targets.front();
+  replaceWarpTypes(root, IntegerType::get(root->getContext(), target.maskBits));
+  return target.verify(root);
+}

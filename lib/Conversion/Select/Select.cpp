@@ -1,0 +1,173 @@
+//===- Select.cpp - The pass that lowers warp ops for one chip ------------===//
+
+#include "Lowering.h"
+#include "mlir/Dialect/DLTI/DLTI.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+#include "warp/Analysis/Checker.h"
+#include "warp/Analysis/DeviceCode.h"
+#include "warp/Analysis/Structure.h"
+#include "warp/Conversion/Passes.h"
+#include "warp/Transforms/Passes.h"
+
+namespace mlir::warp {
+#define GEN_PASS_DEF_WARPSELECT
+#include "warp/Conversion/Passes.h.inc"
+} // namespace mlir::warp
+
+using namespace mlir;
+using namespace mlir::warp;
+
+static constexpr StringLiteral ruleNames[] = {
+#define WARP_RULE(Name, text) text,
+#include "SelectionRules.def"
+};
+
+FailureOr<unsigned> warp::resolveWidth(Operation *root, const Chip &chip,
+                                       unsigned requested) {
+  if (requested && !chip.runsWidth(requested))
+    return emitError(root->getLoc())
+           << chip.name << " has no warps of " << requested << " lanes";
+  unsigned width = requested;
+  DeviceCode code(root);
+  for (const Routine &routine : code.getRoutines())
+    if (!width && chip.runsWidth(routine.getPinnedWidth()))
+      width = routine.getPinnedWidth();
+  if (!width)
+    width = chip.defaultWidth;
+  StringRef verb =
+      chip.defaultWidth == chip.maxWidth ? " has " : " is compiled here for ";
+  if (failed(checkRunsAtWidth(root, width, chip.name + verb + Twine(width))))
+    return failure();
+  return width;
+}
+
+static Attribute getTargetAttr(MLIRContext *context, const Chip &chip,
+                               unsigned width) {
+  constexpr int optLevel = 3;
+  if (chip.vendor == Vendor::NVIDIA)
+    return NVVM::NVVMTargetAttr::get(context, optLevel, "nvptx64-nvidia-cuda",
+                                     chip.name,
+                                     "+ptx" + std::to_string(chip.ptxVersion));
+  // The flag reaches only the math library, and the feature only the back end.
+  NamedAttrList flags;
+  if (width == 32)
+    flags.set("no_wave64", UnitAttr::get(context));
+  return ROCDL::ROCDLTargetAttr::get(
+      context, optLevel, "amdgcn-amd-amdhsa", chip.name,
+      "+wavefrontsize" + std::to_string(width), "600",
+      flags.empty() ? nullptr : flags.getDictionary(context));
+}
+
+/// Replaces the ops whose values follow from the width and the block.
+static void lowerSubgroupQueries(Operation *root, const LaneTarget &target,
+                                 SelectionRules &usedRules) {
+  DeviceCode code(root);
+  for (const Routine &routine : code.getRoutines()) {
+    SmallVector<Operation *> queries;
+    routine.walk([&](Operation *op) {
+      if (isa<gpu::SubgroupSizeOp, gpu::SubgroupIdOp, gpu::NumSubgroupsOp,
+              gpu::LaneIdOp>(op) ||
+          (routine.block && isa<gpu::BlockDimOp>(op)))
+        queries.push_back(op);
+    });
+    if (queries.empty())
+      continue;
+    Emitter emit(routine.getBody().front(), target, routine.block, usedRules);
+    for (Operation *op : queries) {
+      emit.setLoc(op->getLoc());
+      emit.setInsertionPoint(op);
+      Value value = emit.lane();
+      if (isa<gpu::SubgroupSizeOp>(op))
+        value = emit.i32(target.width);
+      else if (isa<gpu::SubgroupIdOp>(op))
+        value = emit.warp();
+      else if (isa<gpu::NumSubgroupsOp>(op))
+        value = emit.warpCount();
+      else if (auto size = dyn_cast<gpu::BlockDimOp>(op))
+        value = emit.blockSize(static_cast<unsigned>(size.getDimension()));
+      op->getResult(0).replaceAllUsesWith(
+          emit.resize(value, emit.getIndexType()));
+      op->erase();
+    }
+  }
+}
+
+namespace {
+struct SelectPass : warp::impl::WarpSelectBase<SelectPass> {
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    getCheckerDialects(registry);
+    registry
+        .insert<DLTIDialect, gpu::GPUDialect, LLVM::LLVMDialect,
+                math::MathDialect, NVVM::NVVMDialect, ROCDL::ROCDLDialect>();
+  }
+
+  void runOnOperation() override {
+    if (listRules) {
+      for (StringRef name : ruleNames)
+        remarkOnRule(name);
+    } else if (failed(select())) {
+      signalPassFailure();
+    }
+  }
+
+  void remarkOnRule(StringRef name) {
+    emitRemark(UnknownLoc::get(&getContext())) << "selection rule: " << name;
+  }
+
+  LogicalResult outlineLaunches() {
+    ModuleOp module = getOperation();
+    if (!module.walk([](gpu::LaunchOp) { return WalkResult::interrupt(); })
+             .wasInterrupted())
+      return success();
+    OpPassManager outlining(ModuleOp::getOperationName());
+    outlining.addPass(createGpuLaunchSinkIndexComputationsPass());
+    outlining.addPass(createGpuKernelOutliningPass());
+    // Outlining copies the functions that a launch calls.
+    outlining.addPass(createSymbolDCEPass());
+    return runPipeline(outlining, module);
+  }
+
+  LogicalResult select() {
+    ModuleOp module = getOperation();
+    llvm::Expected<Chip> found = lookUpChip(chip);
+    if (!found)
+      return emitError(module.getLoc(), llvm::toString(found.takeError()));
+    if (failed(checkModule(module, {/*width=*/0, /*warnings=*/false})))
+      return failure();
+    FailureOr<unsigned> lanes = resolveWidth(module, *found, width);
+    if (failed(lanes) || failed(structureControlFlow(module)) ||
+        failed(outlineLaunches()))
+      return failure();
+
+    // This is the last point at which upstream's patterns may move code.
+    removeUniformCollectives(module, *lanes);
+    OpPassManager cleanup(ModuleOp::getOperationName());
+    cleanup.addNestedPass<gpu::GPUModuleOp>(createCanonicalizerPass());
+    if (failed(runPipeline(cleanup, module)))
+      return failure();
+
+    std::unique_ptr<LaneTarget> target =
+        found->vendor == Vendor::NVIDIA ? createNVVMTarget(*found)
+                                        : createROCDLTarget(*found, *lanes);
+    SelectionRules usedRules;
+    lowerSubgroupQueries(module, *target, usedRules);
+    if (failed(lowerWarpOps(module, target.get(), usedRules)))
+      return failure();
+    auto targets = ArrayAttr::get(&getContext(),
+                                  getTargetAttr(&getContext(), *found, *lanes));
+    module.walk([&](gpu::GPUModuleOp code) { code.setTargetsAttr(targets); });
+    if (reportRules)
+      for (SelectionRule rule : usedRules)
+        remarkOnRule(ruleNames[static_cast<unsigned>(rule)]);
+    return success();
+  }
+};
+} // namespace

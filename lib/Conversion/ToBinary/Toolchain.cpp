@@ -1,0 +1,168 @@
+//===- Toolchain.cpp - The vendors' programs and libraries ----------------===//
+
+#include "Toolchain.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/raw_ostream.h"
+
+using namespace mlir;
+using namespace mlir::warp;
+using llvm::Expected;
+namespace fs = llvm::sys::fs;
+namespace path = llvm::sys::path;
+
+using Paths = SmallVector<std::string>;
+
+//===----------------------------------------------------------------------===//
+// Finding
+//===----------------------------------------------------------------------===//
+
+/// The folder above the one that holds `program`.
+static std::string getPrefixOf(StringRef program) {
+  return path::parent_path(path::parent_path(program)).str();
+}
+
+/// A set variable is the only place to look, so that it is never passed over.
+static Paths getRoots(StringRef variable, Paths defaults) {
+  std::optional<std::string> root = llvm::sys::Process::GetEnv(variable);
+  return root && !root->empty() ? Paths{*root} : std::move(defaults);
+}
+
+static Paths getCUDARoots() {
+  Paths roots = {getPrefixOf(fs::getMainExecutable("", nullptr)) + "/cuda"};
+  if (llvm::ErrorOr<std::string> ptxas = llvm::sys::findProgramByName("ptxas"))
+    roots.push_back(getPrefixOf(*ptxas));
+  roots.push_back("/usr/local/cuda");
+  return getRoots("CUDA_HOME", roots);
+}
+
+/// The first of `roots` that has `file`.
+static Expected<std::string> findRoot(ArrayRef<std::string> roots,
+                                      StringRef file, StringRef advice) {
+  for (const std::string &root : roots)
+    if (fs::exists(root + "/" + file))
+      return root;
+  return llvm::createStringError("cannot find '" + file + "' under " +
+                                 llvm::join(roots, " or ") + "; " + advice);
+}
+
+static Expected<std::string> findCUDAFile(StringRef file, StringRef package) {
+  Expected<std::string> root =
+      findRoot(getCUDARoots(), file,
+               ("install the CUDA toolkit or NVIDIA's pip package '" + package +
+                "', and point CUDA_HOME at it")
+                   .str());
+  return root ? Expected<std::string>((*root + "/" + file).str())
+              : root.takeError();
+}
+
+Expected<std::string> warp::findLibdevice() {
+  return findCUDAFile("nvvm/libdevice/libdevice.10.bc", "nvidia-nvvm");
+}
+
+Expected<std::string> warp::findAMDLibraries() {
+  return findRoot(
+      getRoots("ROCM_PATH", {"/opt/rocm", "/usr/lib/x86_64-linux-gnu",
+                             "/usr/lib/aarch64-linux-gnu"}),
+      "amdgcn/bitcode/ocml.bc",
+      "install Debian's package 'rocm-device-libs', or point "
+      "ROCM_PATH at ROCm");
+}
+
+static Expected<std::string> findLinker() {
+  if (auto linker =
+          llvm::sys::findProgramByName("ld.lld", {WARP_LLVM_TOOLS_DIR}))
+    return *linker;
+  if (auto linker = llvm::sys::findProgramByName("ld.lld"))
+    return *linker;
+  return llvm::createStringError(
+      "cannot find 'ld.lld'; install Debian's package 'lld-22'");
+}
+
+//===----------------------------------------------------------------------===//
+// Running
+//===----------------------------------------------------------------------===//
+
+namespace {
+struct InputFile {
+  StringRef name, contents;
+};
+} // namespace
+
+static Expected<std::string> readFile(const Twine &name) {
+  auto buffer = llvm::MemoryBuffer::getFile(name);
+  if (!buffer)
+    return llvm::createFileError(name, buffer.getError());
+  return (*buffer)->getBuffer().str();
+}
+
+static Expected<std::string> runInFolder(StringRef program, StringRef folder,
+                                         ArrayRef<InputFile> inputs,
+                                         Paths arguments) {
+  for (const InputFile &input : inputs)
+    if (llvm::Error error = llvm::writeToOutput(
+            (folder + "/" + input.name).str(), [&](raw_ostream &stream) {
+              stream << input.contents;
+              return llvm::Error::success();
+            }))
+      return std::move(error);
+
+  SmallVector<StringRef> command = {program};
+  for (std::string &argument : arguments) {
+    if (size_t mark = argument.find('@'); mark != std::string::npos)
+      argument.replace(mark, 1, (folder + "/").str());
+    command.push_back(argument);
+  }
+  std::string log = (folder + "/log").str();
+  std::string problem;
+  if (!llvm::sys::ExecuteAndWait(program, command, /*Env=*/std::nullopt,
+                                 {StringRef(), log, log}, 0, 0, &problem))
+    return readFile(folder + "/output");
+  if (std::optional<std::string> printed =
+          llvm::expectedToOptional(readFile(log)))
+    problem += *printed;
+  return llvm::createStringError("'" + program +
+                                 "' failed: " + StringRef(problem).trim());
+}
+
+/// Runs `program` on `inputs`, and gives the file "output" that it writes. An
+/// '@' in an argument stands for the scratch folder of those files.
+static Expected<std::string> run(Expected<std::string> program,
+                                 ArrayRef<InputFile> inputs, Paths arguments) {
+  if (!program)
+    return program.takeError();
+  SmallString<128> folder;
+  if (std::error_code error = fs::createUniqueDirectory("warp", folder))
+    return llvm::createStringError("cannot make a temporary folder: " +
+                                   error.message());
+  Expected<std::string> output =
+      runInFolder(*program, folder, inputs, std::move(arguments));
+  // A folder left behind is no reason to fail.
+  std::ignore = fs::remove_directories(folder);
+  return output;
+}
+
+Expected<std::string> warp::assembleCubin(StringRef ptx, const Chip &chip) {
+  return run(findCUDAFile("bin/ptxas", "nvidia-cuda-nvcc"), {{"code.ptx", ptx}},
+             {("-arch=" + chip.name).str(), "@code.ptx", "-o", "@output"});
+}
+
+Expected<std::string> warp::bundleFatbin(StringRef ptx, StringRef cubin,
+                                         const Chip &chip) {
+  std::string version = chip.name.rsplit('_').second.str();
+  return run(findCUDAFile("bin/fatbinary", "nvidia-cuda-nvcc"),
+             {{"code.ptx", ptx}, {"code.cubin", cubin}},
+             {"-64", "--create=@output",
+              "--image3=kind=elf,sm=" + version + ",file=@code.cubin",
+              "--image3=kind=ptx,sm=" + version + ",file=@code.ptx"});
+}
+
+Expected<std::string> warp::linkHsaco(StringRef object) {
+  return run(findLinker(), {{"code.o", object}},
+             {"-shared", "--no-undefined", "@code.o", "-o", "@output"});
+}
