@@ -40,7 +40,7 @@ void runLanewise(Warp &warp, const Fn &fn, Scalar out, In... in) {
 /// `fn` gives `std::nullopt`. `fn` must be harmless on any bits, and take them
 /// as `uint64_t`, and as `Bits` too if a scalar `MayBeWide`.
 template <bool MayBeWide = true, typename Fn, typename... In>
-void emitLanewise(Translator &t, Fn fn, Scalar out, In... in) {
+void emitLanewise(Translator &t, const Fn &fn, Scalar out, In... in) {
   if constexpr (MayBeWide) {
     if (out.isWide() || (in.isWide() || ...))
       return t.emit(
@@ -53,7 +53,7 @@ void emitLanewise(Translator &t, Fn fn, Scalar out, In... in) {
 /// Defines `result` as `fn` of the first `Arity` operands of its op, element by
 /// element.
 template <unsigned Arity, bool MayBeWide = true, typename Fn>
-void mapElements(Translator &t, OpResult result, Fn fn) {
+void mapElements(Translator &t, OpResult result, const Fn &fn) {
   std::array<Scalars, Arity> in;
   for (unsigned i = 0; i < Arity; ++i)
     in[i] = t.get(result.getOwner()->getOperand(i));

@@ -10,8 +10,8 @@ using namespace mlir::warp;
 using namespace mlir::warp::sim;
 
 Bits sim::toBits(const APInt &value) {
-  APInt wide = value.zext(128);
-  return Bits(wide.getRawData()[1]) << 64 | wide.getRawData()[0];
+  const uint64_t *words = value.getRawData();
+  return value.isSingleWord() ? words[0] : Bits(words[1]) << 64 | words[0];
 }
 
 APInt sim::toAPInt(Bits value, unsigned bits) {

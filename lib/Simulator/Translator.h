@@ -19,12 +19,12 @@ public:
   /// Adds `rule(Translator &, Op)` for each of `Ops`. A rule for several ops
   /// takes an `Operation *`.
   template <typename... Ops, typename Fn>
-  void add(Fn rule) {
+  void add(const Fn &rule) {
     Rule erased;
     if constexpr (std::is_invocable_v<Fn, Translator &, Operation *>)
       erased = rule;
     else
-      erased = [=](Translator &t, Operation *op) { rule(t, cast<Ops>(op)...); };
+      erased = [rule = std::decay_t<Fn>(rule)](Translator &t, Operation *op) { rule(t, cast<Ops>(op)...); };
     ((rules[TypeID::get<Ops>()] = erased), ...);
   }
 

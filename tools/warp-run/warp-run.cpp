@@ -7,6 +7,7 @@
 #include "warp/Dialect/Kernels.h"
 #include "warp/Dialect/WarpOps.h"
 #include "warp/Pipelines/Pipelines.h"
+#include "warp/Support/Output.h"
 #include "warp/Support/Source.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/InitLLVM.h"
@@ -95,13 +96,11 @@ static LogicalResult writeResults(ArrayRef<sim::Array> arguments,
                                   const sim::Statistics &statistics,
                                   const RunOptions &options) {
   for (const auto &[index, path] : options.saves) {
-    const sim::Array &array = arguments[index];
-    // Writes to a temporary file and renames it.
-    if (llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &os) {
-          sim::writeNpy(array, os);
-          return llvm::Error::success();
-        }))
-      return refuse("cannot save " + toString(std::move(error)));
+    std::string contents;
+    llvm::raw_string_ostream os(contents);
+    sim::writeNpy(arguments[index], os);
+    if (failed(writeOutput(path, contents, llvm::errs())))
+      return failure();
   }
   raw_ostream &os = llvm::outs();
   for (unsigned index : options.prints) {

@@ -43,7 +43,7 @@ private:
 
 /// Emits a collective that calls `run(warp, group)` once for each active group.
 template <typename Fn>
-void emitForEachGroup(Translator &t, Handle handle, Fn run) {
+void emitForEachGroup(Translator &t, Handle handle, const Fn &run) {
   t.emit([=](Warp &warp) {
     if (failed(handle.beginCollective(warp)))
       return failure();

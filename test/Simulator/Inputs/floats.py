@@ -101,13 +101,13 @@ EXACT = {
     "math.trunc %a": whole(math.trunc),
     "math.roundeven %a": whole(round),
     "math.round %a": whole(lambda a: math.floor(abs(a) + Fraction(1, 2))),
-    "math.clampf %a to [%b, %c]": lambda a, b, c: sorted([a, b, c])[1] if b < c and a == a != 0 else None,
+    "math.clampf %a to [%b, %c]": lambda a, b, c: (
+        sorted([a, b, c])[1] if b < c and a == a != 0 else None
+    ),
 }
-LIBRARY = {
-    f"math.{name} %a": getattr(math, name)
-    for name in "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1".split()
-    + "log log10 log1p log2 sin sinh tan tanh".split()
-} | {
+FUNCTIONS = """acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1
+log log10 log1p log2 sin sinh tan tanh"""
+LIBRARY = {f"math.{name} %a": getattr(math, name) for name in FUNCTIONS.split()} | {
     "math.atan2 %a, %b": math.atan2,
     "math.powf %a, %b": math.pow,
     "math.rsqrt %a": lambda a: 1 / math.sqrt(a),
@@ -152,7 +152,9 @@ def describe_arithmetic(f):
         "math.absf %a": lambda a, b, _: a & ~f.sign,
         "math.copysign %a, %b": lambda a, b, _: a & ~f.sign | b & f.sign,
     }.items():
-        yield Op(f"%x = {code} : {f.name}\n%r = arith.bitcast %x : {f.name} to i{f.bits}", f.bits, fn)
+        yield Op(
+            f"%x = {code} : {f.name}\n%r = arith.bitcast %x : {f.name} to i{f.bits}", f.bits, fn
+        )
 
 
 def describe_tests(f):

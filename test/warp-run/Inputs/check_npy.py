@@ -23,13 +23,19 @@ def round_trip(kernel, array, version=None):
     Path("in.npy").write_bytes(encode(array, version))
     done = run(kernel, "--arg=@in.npy", "--save=0=out.npy", "--print=0")
     assert done.returncode == 0, done.stderr
-    np.testing.assert_array_equal(np.array(done.stdout.split(), float).astype(array.dtype), array.ravel())
-    np.testing.assert_array_equal(np.load("out.npy"), array.astype(array.dtype.newbyteorder("<")), strict=True)
+    np.testing.assert_array_equal(
+        np.array(done.stdout.split(), float).astype(array.dtype), array.ravel()
+    )
+    np.testing.assert_array_equal(
+        np.load("out.npy"), array.astype(array.dtype.newbyteorder("<")), strict=True
+    )
 
 
 def saved(kernel, spec):
     assert run(kernel, f"--arg={spec}", "--save=0=out.npy").returncode == 0
-    assert run(kernel, "--arg=@out.npy", "--print=0").stdout.split() == spec.split("=")[1].split(",")
+    assert run(kernel, "--arg=@out.npy", "--print=0").stdout.split() == spec.split("=")[1].split(
+        ","
+    )
     return np.load("out.npy")
 
 
