@@ -24,7 +24,9 @@ public:
     if constexpr (std::is_invocable_v<Fn, Translator &, Operation *>)
       erased = rule;
     else
-      erased = [rule = std::decay_t<Fn>(rule)](Translator &t, Operation *op) { rule(t, cast<Ops>(op)...); };
+      erased = [rule = std::decay_t<Fn>(rule)](Translator &t, Operation *op) {
+        rule(t, cast<Ops>(op)...);
+      };
     ((rules[TypeID::get<Ops>()] = erased), ...);
   }
 

@@ -2,8 +2,10 @@
 
 #include "Options.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
 #include "mlir/Support/DebugStringHelper.h"
 #include "warp/Analysis/Checker.h"
+#include "warp/Conversion/Passes.h"
 #include "warp/Dialect/Kernels.h"
 #include "warp/Dialect/WarpOps.h"
 #include "warp/Pipelines/Pipelines.h"
@@ -117,24 +119,58 @@ static LogicalResult writeResults(ArrayRef<sim::Array> arguments,
   return success();
 }
 
+static bool usesWarpDialect(ModuleOp module) {
+  auto isOurs = [](Type type) { return isa<WarpDialect>(type.getDialect()); };
+  WalkResult found = module.walk([&](Operation *op) {
+    bool uses = isa_and_present<WarpDialect>(op->getDialect()) ||
+                llvm::any_of(op->getOperandTypes(), isOurs);
+    return uses ? WalkResult::interrupt() : WalkResult::advance();
+  });
+  return found.wasInterrupted();
+}
+
+/// Replaces the warp ops with instructions of `chip`.
+static FailureOr<sim::Target> selectFor(const Chip &chip, ModuleOp module,
+                                        unsigned requestedWidth) {
+  FailureOr<unsigned> width = resolveWidth(module, chip, requestedWidth);
+  if (failed(width))
+    return failure();
+  // A kernel that is written in such instructions runs as it stands.
+  if (usesWarpDialect(module)) {
+    PassManager passes(module.getContext());
+    buildSelectionPipeline(passes, chip.name, *width);
+    if (failed(passes.run(module)))
+      return failure();
+  }
+  return sim::Target{*width, chip};
+}
+
+static unsigned getDefaultWidth(gpu::GPUFuncOp kernel) {
+  Value handle = getRootHandle(kernel);
+  unsigned pinned = handle ? getPinnedWidth(handle.getType()) : 0;
+  return pinned ? pinned : sim::Target().width;
+}
+
 static LogicalResult run(ModuleOp module, const RunOptions &options) {
-  // An emulated kernel may well be written in the chip's own instructions.
+  // Selection gives the warnings itself.
   CheckOptions check{options.width, /*warnings=*/!options.chip};
   if (!options.isUnchecked && failed(checkModule(module, check)))
     return failure();
   if (failed(sim::prepareModule(module)))
     return failure();
+  FailureOr<sim::Target> target = sim::Target{options.width, std::nullopt};
+  if (options.chip)
+    target = selectFor(*options.chip, module, options.width);
+  if (failed(target))
+    return failure();
   FailureOr<gpu::GPUFuncOp> kernel = findKernel(module, options.kernel);
   if (failed(kernel))
     return failure();
-  sim::Target target{options.width, options.chip};
-  if (Value handle = getRootHandle(*kernel); handle && !target.width)
-    target.width = getPinnedWidth(handle.getType());
-  if (!target.width)
-    target.width = options.chip ? options.chip->defaultWidth : 32;
+  if (!target->width)
+    target->width = getDefaultWidth(*kernel);
 
   FailureOr<sim::Executable> executable =
-      sim::Executable::translate(*kernel, target);
+      sim::Executable::translate(*kernel, *target);
   if (failed(executable))
     return failure();
   FailureOr<sim::Launch> launch = getLaunch(*kernel, options);

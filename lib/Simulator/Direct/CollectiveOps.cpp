@@ -171,7 +171,8 @@ static void translateSort(Translator &t, SortOp op) {
 /// Emits a collective in which a lane's result is `answer(warp, group, lane)`,
 /// which depends on `inputs` in the whole group.
 template <typename Fn>
-static void emitPoll(Translator &t, CollectiveOpInterface op, const Fn &answer) {
+static void emitPoll(Translator &t, CollectiveOpInterface op,
+                     const Fn &answer) {
   emitForEachGroup(
       t, Handle(t, op.getHandle()),
       [=, inputs = t.get(op->getOperands().drop_front()),
