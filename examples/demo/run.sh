@@ -32,7 +32,7 @@ if show warp-opt typed.mlir -o /dev/null; then
 fi
 
 heading "3. The fixed kernel sums 32 ones, on the simulator"
-show warp-run fixed.mlir --block 32 --arg 32xi32=1 --arg 1xi32=0 --print 1
+show warp-run fixed.mlir --arg 32xi32=1 --arg 1xi32=0 --print 1
 
 heading "4. It compiles for both vendors"
 show warp-compile fixed.mlir --target sm_90 --emit ptx -o "$out/sum.ptx"
