@@ -9,6 +9,10 @@ from pathlib import Path
 
 INCLUDE = Path(__file__).resolve().parent.parent / "include"
 NOTICE = "<!-- Generated from include/warp by ./dev docs. -->"
+PIPELINES = """\
+`warp-opt` runs these. Its pipelines `--warp-to-nvvm="chip=sm_90"` and
+`--warp-to-rocdl="chip=gfx942"` chain them all the way to a `gpu.binary`; see
+[Compiling](../compiling.md)."""
 
 
 def tablegen(source: Path, *options: str) -> str:
@@ -49,7 +53,7 @@ def make_pages() -> dict[str, str]:
     return {
         "ops.md": page("Ops", description, tablegen(ops, "-gen-op-doc")),
         "types.md": page("Types", "", tablegen(types, "-gen-typedef-doc")),
-        "passes.md": page("Passes", "", passes.replace("### `-", "### `--")),
+        "passes.md": page("Passes", PIPELINES, passes.replace("### `-", "### `--")),
     }
 
 
