@@ -117,7 +117,9 @@ static Expected<APInt> parseFloat(StringRef text, FloatType type) {
       value.convertFromString(lower, APFloat::rmNearestTiesToEven));
   if (!status)
     return refuseNumber(text, "is not a value of type", type);
-  if (*status & APFloat::opOverflow)
+  bool lacksZero = !APFloat::semanticsHasZero(semantics) &&
+                   magnitude.find_first_not_of("0.") == StringRef::npos;
+  if (*status & APFloat::opOverflow || lacksZero)
     return refuseNumber(text, "does not fit", type);
   return value.bitcastToAPInt();
 }

@@ -63,7 +63,9 @@ public:
       return llvm::bit_cast<float>(static_cast<uint32_t>(value));
     if (bits == 64)
       return llvm::bit_cast<double>(value);
-    return toAPFloat(value).convertToDouble();
+    // APFloat would turn the NaN of a type without a fraction into infinity.
+    APFloat narrow = toAPFloat(value);
+    return narrow.isNaN() ? NAN : narrow.convertToDouble();
   }
 
   /// Rounds to nearest. All NaNs become one, so that hosts agree.

@@ -153,3 +153,59 @@ func.func @generic_atomic(%t: i32) -> i32 {
   }
   return %r : i32
 }
+
+func.func @rank_zero(%t: i32) -> i32 {
+  // EXPECT: t
+  %i0 = index.constant 0
+  %own = memref.alloca() : memref<i32>
+  %v = vector.broadcast %t : i32 to vector<i32>
+  memref.alloca_scope {
+    vector.store %v, %own[] : memref<i32>, vector<i32>
+  }
+  %square = memref.expand_shape %own [] output_shape [1, 1] : memref<i32> into memref<1x1xi32>
+  %rank = memref.rank %own : memref<i32>
+  %r = memref.load %square[%i0, %rank] : memref<1x1xi32>
+  return %r : i32
+}
+
+func.func @integer_atomics(%t: i32) -> i32 {
+  // EXPECT: [9, -36, 12, -3, -15, -3, 12, 12, -3, -3][t % 10]
+  %own = memref.alloca() : memref<10xi32>
+  %olds = arith.constant dense<12> : vector<10xi32>
+  %x = arith.constant -3 : i32
+  %steps = vector.step : vector<10xindex>
+  %at:10 = vector.to_elements %steps : vector<10xindex>
+  vector.store %olds, %own[%at#0] : memref<10xi32>, vector<10xi32>
+  %0 = memref.atomic_rmw addi %x, %own[%at#0] : (i32, memref<10xi32>) -> i32
+  %1 = memref.atomic_rmw muli %x, %own[%at#1] : (i32, memref<10xi32>) -> i32
+  %2 = memref.atomic_rmw andi %x, %own[%at#2] : (i32, memref<10xi32>) -> i32
+  %3 = memref.atomic_rmw ori %x, %own[%at#3] : (i32, memref<10xi32>) -> i32
+  %4 = memref.atomic_rmw xori %x, %own[%at#4] : (i32, memref<10xi32>) -> i32
+  %5 = memref.atomic_rmw mins %x, %own[%at#5] : (i32, memref<10xi32>) -> i32
+  %6 = memref.atomic_rmw maxs %x, %own[%at#6] : (i32, memref<10xi32>) -> i32
+  %7 = memref.atomic_rmw minu %x, %own[%at#7] : (i32, memref<10xi32>) -> i32
+  %8 = memref.atomic_rmw maxu %x, %own[%at#8] : (i32, memref<10xi32>) -> i32
+  %9 = memref.atomic_rmw assign %x, %own[%at#9] : (i32, memref<10xi32>) -> i32
+  %tid = gpu.thread_id x
+  %r = affine.load %own[%tid mod 10] : memref<10xi32>
+  return %r : i32
+}
+
+func.func @float_atomics(%t: i32) -> f32 {
+  // EXPECT: [-1.0, -6.0, -3.0, 2.0, -3.0, 2.0][t % 6]
+  %own = memref.alloca() : memref<6xf32>
+  %olds = arith.constant dense<2.0> : vector<6xf32>
+  %x = arith.constant -3.0 : f32
+  %steps = vector.step : vector<6xindex>
+  %at:6 = vector.to_elements %steps : vector<6xindex>
+  vector.store %olds, %own[%at#0] : memref<6xf32>, vector<6xf32>
+  %0 = memref.atomic_rmw addf %x, %own[%at#0] : (f32, memref<6xf32>) -> f32
+  %1 = memref.atomic_rmw mulf %x, %own[%at#1] : (f32, memref<6xf32>) -> f32
+  %2 = memref.atomic_rmw minnumf %x, %own[%at#2] : (f32, memref<6xf32>) -> f32
+  %3 = memref.atomic_rmw maxnumf %x, %own[%at#3] : (f32, memref<6xf32>) -> f32
+  %4 = memref.atomic_rmw minimumf %x, %own[%at#4] : (f32, memref<6xf32>) -> f32
+  %5 = memref.atomic_rmw maximumf %x, %own[%at#5] : (f32, memref<6xf32>) -> f32
+  %tid = gpu.thread_id x
+  %r = affine.load %own[%tid mod 6] : memref<6xf32>
+  return %r : f32
+}

@@ -104,7 +104,8 @@ static LogicalResult writeResults(ArrayRef<sim::Array> arguments,
     if (failed(writeOutput(path, contents, llvm::errs())))
       return failure();
   }
-  raw_ostream &os = llvm::outs();
+  std::string text;
+  llvm::raw_string_ostream os(text);
   for (unsigned index : options.prints) {
     sim::printArray(arguments[index], os);
     os << "\n";
@@ -116,7 +117,7 @@ static LogicalResult writeResults(ArrayRef<sim::Array> arguments,
        << "\nbarriers: " << statistics.barriers
        << "\nloads: " << statistics.loads << "\nstores: " << statistics.stores
        << "\n";
-  return success();
+  return writeOutput("-", text, llvm::errs());
 }
 
 static bool usesWarpDialect(ModuleOp module) {

@@ -7,6 +7,7 @@ gpu.module @m {
   gpu.func @i128(%a: memref<?xi128>) kernel { gpu.return }
   gpu.func @index(%a: memref<?xindex>) kernel { gpu.return }
   gpu.func @f8(%a: memref<?xf8E4M3FN>) kernel { gpu.return }
+  gpu.func @scale(%a: memref<?xf8E8M0FNU>) kernel { gpu.return }
   gpu.func @f16(%a: memref<?xf16>) kernel { gpu.return }
   gpu.func @bf16(%a: memref<?xbf16>) kernel { gpu.return }
   gpu.func @f32(%a: memref<?xf32>) kernel { gpu.return }
