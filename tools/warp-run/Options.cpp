@@ -13,8 +13,7 @@ namespace cl = llvm::cl;
 
 namespace {
 struct Flags {
-  cl::list<std::string> positionals{cl::Positional, cl::OneOrMore,
-                                    cl::desc("FILE")};
+  cl::opt<std::string> input{cl::Positional, cl::Required, cl::desc("FILE")};
   cl::opt<std::string> kernel{
       "kernel", cl::value_desc("NAME"),
       cl::desc(
@@ -36,8 +35,8 @@ struct Flags {
       "unchecked",
       cl::desc("Skip the checker, and report absent lanes at run time")};
   cl::list<std::string> arguments{
-      "arg", cl::value_desc("SPEC"),
-      cl::desc("The next argument: 7, 1.5, 64xi32=0, 64xi32=iota, "
+      "arg", cl::value_desc("SPEC..."),
+      cl::desc("The next arguments: 7, 1.5, 64xi32=0, 64xi32=iota, "
                "2x2xf32=1,2,3,4 or @file.npy")};
   cl::list<std::string> prints{
       "print", cl::value_desc("I"),
@@ -88,21 +87,21 @@ static Error parseTarget(const Flags &flags, RunOptions &options) {
   return lookUpChip(flags.emulate).moveInto(options.chip);
 }
 
-/// Further specs may follow one `--arg`, where they count as positional.
-static Error collectArguments(const Flags &flags, RunOptions &options) {
-  std::map<unsigned, std::string> specs;
-  for (auto [i, spec] : llvm::enumerate(flags.arguments))
-    specs[flags.arguments.getPosition(i)] = spec;
-  options.input = flags.positionals.front();
-  for (size_t i = 1; i < flags.positionals.size(); ++i) {
-    unsigned position = flags.positionals.getPosition(i);
-    if (!specs.count(position - 1))
-      return createStringError("unexpected '" + flags.positionals[i] +
-                               "': name one file, then arguments with --arg");
-    specs[position] = flags.positionals[i];
+/// Spells each spec as `--arg=SPEC`, so that several may follow one `--arg`,
+/// and so that LLVM does not take `@file.npy` for a file of more options.
+static std::vector<std::string> joinSpecs(ArrayRef<char *> words) {
+  std::vector<std::string> joined;
+  bool isInSpecs = false;
+  for (StringRef word : words) {
+    bool isFlag = word.starts_with("--") || word == "-h";
+    if (isFlag)
+      isInSpecs = word == "--arg";
+    if (!isInSpecs)
+      joined.push_back(word.str());
+    else if (!isFlag)
+      joined.push_back("--arg=" + word.str());
   }
-  llvm::append_range(options.arguments, llvm::make_second_range(specs));
-  return Error::success();
+  return joined;
 }
 
 static Error parseOutputs(const Flags &flags, RunOptions &options) {
@@ -133,9 +132,17 @@ static Error parseOutputs(const Flags &flags, RunOptions &options) {
 llvm::Expected<RunOptions> warp::parseCommandLine(int argc, char **argv) {
   removeLibraryOptions();
   Flags flags;
-  cl::ParseCommandLineOptions(argc, argv, "Runs a GPU kernel on the CPU\n");
+  std::vector<std::string> words = joinSpecs(ArrayRef(argv, argc));
+  SmallVector<const char *> pointers;
+  for (const std::string &word : words)
+    pointers.push_back(word.c_str());
+  cl::ParseCommandLineOptions(static_cast<int>(pointers.size()),
+                              pointers.data(),
+                              "Runs a GPU kernel on the CPU\n");
 
   RunOptions options;
+  options.input = flags.input;
+  options.arguments = flags.arguments;
   options.kernel = flags.kernel;
   options.isUnchecked = flags.unchecked;
   options.printsStatistics = flags.statistics;
@@ -144,7 +151,7 @@ llvm::Expected<RunOptions> warp::parseCommandLine(int argc, char **argv) {
     return error;
   if (Error error = parseSizes(flags.block, options.block))
     return error;
-  for (auto parse : {parseTarget, collectArguments, parseOutputs})
+  for (auto parse : {parseTarget, parseOutputs})
     if (Error error = parse(flags, options))
       return error;
   return options;

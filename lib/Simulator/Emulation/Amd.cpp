@@ -219,7 +219,7 @@ static void translatePermute(Translator &t, ROCDL::DsBpermuteOp op) {
       });
 }
 
-/// RDNA3 16.12, V_READLANE_B32.
+/// RDNA3 16.12, V_READLANE_B32, which ignores the high bits of the lane select.
 static void translateReadLane(Translator &t, ROCDL::ReadlaneOp op) {
   emitRoute(t, op, op.getSrc0(), {},
             [select = getUniform(t, op.getSrc1())](Warp &warp, unsigned lane) {

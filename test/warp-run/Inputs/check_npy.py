@@ -33,7 +33,7 @@ def round_trip(kernel, array, version=None):
 
 def saved(kernel, spec):
     assert run(kernel, f"--arg={spec}", "--save=0=out.npy").returncode == 0
-    assert run(kernel, "--arg=@out.npy", "--print=0").stdout.split() == spec.split("=")[1].split(
+    assert run(kernel, "--arg", "@out.npy", "--print=0").stdout.split() == spec.split("=")[1].split(
         ","
     )
     return np.load("out.npy")
