@@ -118,8 +118,17 @@ class Batch:
             case "emulated":
                 return self._simulate("kernel.mlir", f"--emulate={chip}")
             case "portable":
-                self._run("warp-opt", "kernel.mlir", "--convert-warp-to-gpu", "-o", "gpu.mlir")
-                return self._simulate("gpu.mlir")
+                # Without a width, the pass writes code for both.
+                for option in ("", f"=width={width}"):
+                    self._run(
+                        "warp-opt",
+                        "kernel.mlir",
+                        "--convert-warp-to-gpu" + option,
+                        "-o",
+                        "gpu.mlir",
+                    )
+                    if wrong := self._simulate("gpu.mlir"):
+                        return wrong
             case "compiled":
                 binary = f"{chip}.{stage.target.binary}"
                 options = f"--target={chip}", f"--width={width}", f"--emit={stage.target.binary}"
@@ -140,7 +149,7 @@ class Batch:
         kernel, (rows, columns) = self.kernel, self.kernel.output_shape()
         saved = self.folder / "out.npy"
         saved.unlink(missing_ok=True)
-        self._run(
+        command = (
             "warp-run",
             source,
             *options,
@@ -151,6 +160,14 @@ class Batch:
             f"--arg={rows}x{columns}xi32={UNWRITTEN - 2**32}",
             f"--save=1={saved.name}",
         )
+        try:
+            self._run(*command)
+        except ToolError as error:
+            if self.cases[0].must_trap and re.search("exits with 1: .*(ascribe|trap)", str(error)):
+                return {}
+            raise
+        if self.cases[0].must_trap:
+            return {self.cases[0]: "the run does not trap"}
         output = np.load(saved).view(np.uint32)
         wrong: dict[Case, str] = {}
         for case, result in zip(self._owners, kernel.results, strict=True):

@@ -12,7 +12,7 @@ from .handles import Site
 from .ops import Op, Twice
 from .ops.combining import Reduce, Scan
 from .ops.moving import AssumeUniform, Broadcast, Guard, Merge, Offsets, Shuffle, Sort, Sync
-from .ops.voting import SET_OPS, Ballot, GroupBy, MaskSet, Match, Members, Vote
+from .ops.voting import SET_OPS, Ballot, FalseClaim, GroupBy, MaskSet, Match, Members, Vote
 from .payloads import EVERY_TYPE, F16, F32, I1, I8, I32, I64, NESTED, Float, Payload, Scalar
 
 _BOTH = (False, True)
@@ -160,6 +160,7 @@ def _others() -> Iterator[Family]:
         AssumeUniform(NESTED),
     ]
     yield Family([(op, {"op": op}) for op in rare], _SITES, ["op main", "site"], sample=["op"])
+    yield Family([(FalseClaim(), {})], _site_axes(sites.FALSE_CLAIMS, ()), ["site"], ["site"])
 
 
 def _block_ops() -> Iterator[Family]:

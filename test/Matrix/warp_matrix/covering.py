@@ -8,6 +8,7 @@ from random import Random
 from .handles import Site
 from .kernel import Kernel, Operands
 from .ops import Op
+from .ops.voting import FalseClaim
 
 # The value of an op or a site on each axis. None takes it out of the demands that name the axis.
 Axes = Mapping[str, Hashable]
@@ -24,6 +25,10 @@ class Case:
     def name(self) -> str:
         operands = "" if self.operands == "varying" else f":{self.operands}"
         return f"{self.op.name}{operands}@{self.site.name}"
+
+    @property
+    def must_trap(self) -> bool:
+        return isinstance(self.op, FalseClaim)
 
     def write(self, kernel: Kernel, seed: int) -> None:
         """Its data depends on nothing but its name, the seed and the width."""

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from . import data
 from .kernel import MAX_TRIPS, Kernel, Place
-from .launches import HandleType, LaneSet, Launch
+from .launches import EVEN, HIGH_HALF, LOW_HALF, ODD, HandleType, LaneSet, Launch
 from .payloads import I1, I32, Payload
 
 
@@ -29,6 +29,10 @@ def partition(groups: list[list[int]], label: Callable[[int], Hashable]) -> list
 
 def dynamic(handle: HandleType) -> HandleType:
     return HandleType(pin=handle.pin)
+
+
+def _run_on(kernel: Kernel, place: Place) -> AbstractContextManager[None]:
+    return kernel.region(f"warp.on {place.handle} : {place.type.mlir}")
 
 
 class Step(ABC):
@@ -62,13 +66,17 @@ class _Split(Step):
 
     @contextmanager
     def enter(self, kernel: Kernel, place: Place) -> Iterator[Place]:
+        with self.split(kernel, place) as half, _run_on(kernel, half):
+            yield half
+
+    @contextmanager
+    def split(self, kernel: Kernel, place: Place) -> Iterator[Place]:
         clause, is_inside = self.choose(kernel, place)
         halves = kernel.ops(2, f"warp.diverge {place.handle} {clause} : {place.type.mlir}")
         mine, other = reversed(halves) if self.takes_outside else halves
         handle = self.result_type(place.type)
         groups = _keep(place.groups, lambda column: bool(is_inside(column)) != self.takes_outside)
-        with kernel.region(f"warp.on {mine} : {handle.mlir}"):
-            yield replace(place, handle=mine, type=handle, groups=groups)
+        yield replace(place, handle=mine, type=handle, groups=groups)
         kernel.op(f"warp.merge {mine}, {other} : {handle.mlir}, {self.other_type(place.type).mlir}")
 
 
@@ -113,6 +121,48 @@ class Mask(_Split):
         [flag] = kernel.load((I1,), flags, place.column)
         mask = kernel.op(f"warp.ballot {place.handle}, {flag} : {place.type.mlir}")
         return f"by {mask}", lambda column: flags[column][0]
+
+
+@dataclass(frozen=True)
+class Ahead(Step):
+    """Splits, but does not enter the half: the next step splits it while all lanes still run."""
+
+    step: _Split
+
+    @property
+    def name(self) -> str:
+        return f"{self.step.name}.ahead"
+
+    def result_type(self, handle: HandleType) -> HandleType:
+        return self.step.result_type(handle)
+
+    def enter(self, kernel: Kernel, place: Place) -> AbstractContextManager[Place]:
+        return self.step.split(kernel, place)
+
+
+class Regroup(Step):
+    """Reaches `high_half` by merging its even lanes with its odd ones."""
+
+    def result_type(self, handle: HandleType) -> HandleType:
+        return replace(handle, lanes=HIGH_HALF)
+
+    @contextmanager
+    def enter(self, kernel: Kernel, place: Place) -> Iterator[Place]:
+        def spell(*sets: LaneSet) -> str:
+            return ", ".join(replace(place.type, lanes=lanes).mlir for lanes in sets)
+
+        even, odd = kernel.ops(2, f"warp.diverge {place.handle} by even : {place.type.mlir}")
+        evens = kernel.ops(2, f"warp.diverge {even} by low_half : {spell(EVEN)}")
+        odds = kernel.ops(2, f"warp.diverge {odd} by low_half : {spell(ODD)}")
+        low, high = (
+            kernel.op(f"warp.merge {a}, {b} : {spell(EVEN & half, ODD & half)}")
+            for a, b, half in zip(evens, odds, (LOW_HALF, HIGH_HALF), strict=True)
+        )
+        groups = _keep(place.groups, lambda column: kernel.lane(column) >= kernel.width // 2)
+        upper = replace(place, handle=high, type=self.result_type(place.type), groups=groups)
+        with _run_on(kernel, upper):
+            yield upper
+        kernel.op(f"warp.merge {low}, {high} : {spell(LOW_HALF, HIGH_HALF)}")
 
 
 class _View(Step):

@@ -30,7 +30,8 @@ class Job:
 def _divide(cases: Sequence[Case]) -> Iterator[list[Case]]:
     alike: dict[object, list[Case]] = {}
     for case in cases:
-        alike.setdefault((case.site.launch, is_expressible(case)), []).append(case)
+        key = case.name if case.must_trap else (case.site.launch, is_expressible(case))
+        alike.setdefault(key, []).append(case)
     for members in alike.values():
         for start in range(0, len(members), _CASES_PER_KERNEL):
             yield members[start : start + _CASES_PER_KERNEL]

@@ -1,6 +1,7 @@
 """The handle axis: every site at which the matrix puts an op."""
 
 from .handles import (
+    Ahead,
     Ascribe,
     BlockLoop,
     Branch,
@@ -12,6 +13,7 @@ from .handles import (
     If,
     Loop,
     Mask,
+    Regroup,
     Site,
     Tile,
 )
@@ -69,7 +71,8 @@ SITES = (
     Site(Launch(HandleType(tile=32), (96, 1, 1))),
     # Static subsets.
     SUBSET,
-    *(Site(_FULL, By(lanes)) for lanes in (EVEN, LOW_HALF, HIGH_HALF, LANE0, NOT_LANE0)),
+    *(Site(_FULL, By(lanes)) for lanes in (EVEN, LOW_HALF, LANE0, NOT_LANE0)),
+    Site(_FULL, Regroup()),
     Site(_FULL, By(EVEN), By(HIGH_HALF), Call()),
     Site(_PINNED32, By(pinned_mask(0x0000FF00))),
     Site(_PINNED32, By(pinned_mask(0x00FFFF00))),
@@ -82,7 +85,8 @@ SITES = (
     # Groups that are known at run time.
     DYN_HALF,
     Site(_FULL, If(), Else()),
-    Site(_FULL, By(EVEN), Else()),
+    Site(_FULL, Ahead(If()), Else()),
+    Site(_FULL, Ahead(By(EVEN)), If()),
     Site(_FULL, Mask(), By(ODD)),
     Site(_FULL, Tile(8), Mask()),
     Site(_FULL, Tile(16), Loop(), If()),
@@ -94,6 +98,7 @@ SITES = (
     Site(_FULL, Erase(), Call()),
     Site(_FULL, Tile(4), Erase(), Call()),
     PARTIAL_WARP,
+    Site(_dyn(128)),
     Site(_dyn(65), If()),
     Site(_UNKNOWN),
     Site(_UNKNOWN, Group()),
@@ -101,6 +106,15 @@ SITES = (
     Site(_dyn(128, known=False), Ascribe(HandleType(lanes=ALL))),
     Site(_FULL, Tile(8), Erase(), Call(), Ascribe(HandleType(tile=8))),
     Site(_FULL, By(EVEN), Erase(), Call(), Ascribe(HandleType(lanes=EVEN))),
+)
+
+FALSE_CLAIMS = (
+    Site(_dyn(127, known=False), Ascribe(HandleType(lanes=ALL))),
+    Site(_FULL, If(), Ascribe(HandleType(lanes=EVEN))),
+    Site(_FULL, By(EVEN), Erase(), Call(), Ascribe(HandleType(lanes=ODD))),
+    Site(_FULL, By(LOW_HALF), Erase(), Call(), Ascribe(HandleType(lanes=ALL))),
+    Site(_FULL, Tile(8), Erase(), Call(), Ascribe(HandleType(tile=16))),
+    Site(_FULL, Tile(16), Erase(), Call(), Ascribe(HandleType(tile=8))),
 )
 
 MAIN_BLOCK_SITES = (Site(_all(192)), Site(_dyn(150, known=False), BlockLoop()))

@@ -163,3 +163,12 @@ class GroupBy:
     def write(self, kernel: Kernel, place: Place) -> None:
         with Group(self.label).enter(kernel, place) as grouped:
             Members().write(kernel, grouped)
+
+
+class FalseClaim:
+    """Stands behind a `warp.ascribe` that is wrong for some lane, so the run must trap."""
+
+    name = "trap"
+
+    def write(self, kernel: Kernel, place: Place) -> None:
+        Members().write(kernel, place)
