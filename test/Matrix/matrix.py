@@ -8,6 +8,9 @@ import shlex
 import shutil
 import sys
 from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -29,7 +32,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--only", action="append", choices=get_args(Action), help="default all; may be repeated")
     add("--list", action="store_true", help="print the names of the cases, and run nothing")
     add("--keep", metavar="DIR", type=Path, help="keep kernels, data and commands in DIR")
-    add("--fail-fast", action="store_true", help="stop after the first kernel that fails")
+    add("--max-failures", metavar="N", type=int, default=20, help="stop there (default 20)")
     add("--jobs", "-j", type=int, default=len(os.sched_getaffinity(0)), help="default one per core")
     return parser
 
@@ -65,29 +68,32 @@ def print_failure(failure: Failure, seed: int) -> None:
 
 
 # Workers inherit these, because cases hold functions that cannot be pickled.
-_work: list[tuple[Job, int, Path | None]] = []
+_work: list[Callable[[], Outcome]] = []
 
 
 def _run_job(index: int) -> Outcome:
-    job, seed, keep = _work[index]
-    return job.run(seed, keep)
+    return _work[index]()
 
 
 def run_jobs(jobs: list[Job], options: argparse.Namespace) -> Outcome:
-    _work[:] = [
-        (j, options.seed, options.keep and options.keep / str(i)) for i, j in enumerate(jobs)
-    ]
+    for index, job in enumerate(jobs):
+        folder = options.keep and options.keep / str(index)
+        _work.append(partial(job.run, options.seed, folder, options.max_failures))
     total = Outcome()
-    with multiprocessing.get_context("fork").Pool(options.jobs) as pool:
-        for done, outcome in enumerate(pool.imap_unordered(_run_job, range(len(jobs))), 1):
-            for failure in outcome.failures:
-                print_failure(failure, options.seed)
-            total.failures += outcome.failures
-            total.rules |= outcome.rules
-            if total.failures and options.fail_fast:
-                break
-            if sys.stderr.isatty():
-                print(f"kernel {done} of {len(jobs)}", end="\r", file=sys.stderr)
+    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("fork")) as pool:
+        try:
+            for done, outcome in enumerate(pool.map(_run_job, range(len(jobs))), 1):
+                for failure in outcome.failures:
+                    print_failure(failure, options.seed)
+                total.failures += outcome.failures
+                total.rules |= outcome.rules
+                if len(total.failures) >= options.max_failures:
+                    print(f"stopped after kernel {done} of {len(jobs)}")
+                    break
+                if sys.stderr.isatty():
+                    print(f"kernel {done} of {len(jobs)}", end="\r", file=sys.stderr)
+        finally:
+            pool.shutdown(cancel_futures=True)
     return total
 
 
@@ -117,13 +123,13 @@ def check_rules(used: set[str]) -> bool:
 def main() -> int:
     parser = make_parser()
     options = parser.parse_args()
-    if options.jobs < 1:
-        parser.error("--jobs must be at least 1")
+    if min(options.jobs, options.max_failures) < 1:
+        parser.error("--jobs and --max-failures must be at least 1")
     cases, targets = select_cases(parser, options), select_targets(parser, options.chip)
     if options.list:
         print("\n".join(case.name for case in cases))
         return 0
-    for tool in ("warp-opt", "warp-run"):
+    for tool in ("warp-opt", "warp-run", "warp-compile"):
         if not shutil.which(tool):
             parser.error(f"{tool} is not on PATH; './dev matrix' builds it and puts it there")
 

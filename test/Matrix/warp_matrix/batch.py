@@ -4,7 +4,7 @@ import re
 import shlex
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -92,7 +92,7 @@ class Batch:
         (folder / "kernel.mlir").write_text(self.kernel.text())
         np.save(folder / "in.npy", self.kernel.input_words().view(np.int32))
 
-    def check(self, stage: Stage) -> list[Failure]:
+    def check(self, stage: Stage) -> Iterator[Failure]:
         try:
             wrong = self._attempt(stage)
             suspects = [[case] for case in wrong]
@@ -103,12 +103,16 @@ class Batch:
             middle = len(self.cases) // 2
             suspects, message = [[*self.cases[:middle]], [*self.cases[middle:]]], str(error)
         if not suspects:
-            return []
-        failures = []
+            return
+        is_explained = False
         for cases in suspects if len(self.cases) > 1 else []:
             with tempfile.TemporaryDirectory() as folder:
-                failures += Batch(cases, self.kernel.width, self.seed, Path(folder)).check(stage)
-        return failures or [Failure([case.name for case in self.cases], stage, message)]
+                fewer = Batch(cases, self.kernel.width, self.seed, Path(folder))
+                for failure in fewer.check(stage):
+                    is_explained = True
+                    yield failure
+        if not is_explained:
+            yield Failure([case.name for case in self.cases], stage, message)
 
     def _attempt(self, stage: Stage) -> dict[Case, str]:
         chip, width = stage.target.chip, stage.target.width

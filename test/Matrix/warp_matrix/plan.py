@@ -1,5 +1,6 @@
 """Divides cases into kernels, and says how each kernel is checked."""
 
+import itertools
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -19,12 +20,13 @@ class Job:
     cases: Sequence[Case]
     stages: Sequence[Stage]
 
-    def run(self, seed: int, keep: Path | None) -> Outcome:
+    def run(self, seed: int, keep: Path | None, max_failures: int) -> Outcome:
         with ExitStack() as stack:
             folder = keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
             folder.mkdir(parents=True, exist_ok=True)
             batch = Batch(self.cases, self.stages[0].target.width, seed, folder)
-            return Outcome([f for stage in self.stages for f in batch.check(stage)], batch.rules)
+            failures = (failure for stage in self.stages for failure in batch.check(stage))
+            return Outcome([*itertools.islice(failures, max_failures)], batch.rules)
 
 
 def _divide(cases: Sequence[Case]) -> Iterator[list[Case]]:
