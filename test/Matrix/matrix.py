@@ -30,6 +30,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--case", metavar="NAME", action="append", help="run this case; may be repeated")
     add("--chip", metavar="CHIP[:WIDTH]", action="append", help="default all; may be repeated")
     add("--only", action="append", choices=get_args(Action), help="default all; may be repeated")
+    add("--compile-all", action="store_true", help="compile for every chip, not in turns")
     add("--list", action="store_true", help="print the names of the cases, and run nothing")
     add("--keep", metavar="DIR", type=Path, help="keep kernels, data and commands in DIR")
     add("--max-failures", metavar="N", type=int, default=20, help="stop there (default 20)")
@@ -143,7 +144,7 @@ def main() -> int:
         if missing := find_missing_tool(binary):
             print(f"SKIP compiling to {binary}: {missing} is missing")
             binaries.remove(binary)
-    jobs = plan_jobs(cases, targets, actions, binaries)
+    jobs = plan_jobs(cases, targets, actions, binaries, bool(options.compile_all or options.case))
     if not jobs:
         parser.error("these options leave nothing to run")
 

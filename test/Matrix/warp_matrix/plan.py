@@ -39,18 +39,29 @@ def _divide(cases: Sequence[Case]) -> Iterator[list[Case]]:
             yield members[start : start + _CASES_PER_KERNEL]
 
 
+def _take_turns(chips: Sequence[Target], turn: int) -> list[Target]:
+    """One chip of each vendor, since compiling takes most of the time."""
+    by_binary = [[chip for chip in chips if chip.binary == kind] for kind in ("cubin", "hsaco")]
+    return [alike[turn % len(alike)] for alike in by_binary if alike]
+
+
 def plan_jobs(
-    cases: Sequence[Case], targets: Sequence[Target], actions: set[Action], binaries: set[str]
+    cases: Sequence[Case],
+    targets: Sequence[Target],
+    actions: set[Action],
+    binaries: set[str],
+    compiles_for_all: bool,
 ) -> list[Job]:
     jobs = []
-    for members in _divide(cases):
+    for turn, members in enumerate(_divide(cases)):
         for width in members[0].site.launch.entry.widths:
             here = [target for target in targets if target.width == width]
             chips = [target for target in here if not target.is_portable]
+            compiled = chips if compiles_for_all else _take_turns(chips, turn)
             stages = [Stage("direct", target) for target in here[:1]]
             stages += [Stage("emulated", chip) for chip in chips]
-            stages += [Stage("selected", chip) for chip in chips]
-            stages += [Stage("compiled", chip) for chip in chips if chip.binary in binaries]
+            stages += [Stage("selected", chip) for chip in chips if chip.is_distinct]
+            stages += [Stage("compiled", chip) for chip in compiled if chip.binary in binaries]
             if is_expressible(members[0]):
                 stages += [Stage("portable", target) for target in here if target.is_portable]
             if stages := [stage for stage in stages if stage.action in actions]:

@@ -10,6 +10,8 @@ from pathlib import Path
 class Target:
     chip: str
     width: int
+    # False if an earlier chip has the same features, and so the same selection rules.
+    is_distinct: bool = True
 
     @property
     def name(self) -> str:
@@ -26,9 +28,11 @@ class Target:
 
 
 TARGETS = (
-    *(Target(f"sm_{number}", 32) for number in (75, 80, 90, 100, 120)),
+    Target("sm_75", 32),
+    Target("sm_80", 32),
+    *(Target(chip, 32, is_distinct=False) for chip in ("sm_90", "sm_100", "sm_120")),
     Target("gfx90a", 64),
-    Target("gfx942", 64),
+    Target("gfx942", 64, is_distinct=False),
     Target("gfx1100", 32),
     Target("gfx1100", 64),
     Target("gpu", 32),
