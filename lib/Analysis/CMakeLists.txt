@@ -7,8 +7,10 @@ add_warp_library(WarpAnalysis
   Checker.cpp
   DeviceCode.cpp
   Handles.cpp
+  IndexBounds.cpp
   Levels.cpp
   Structure.cpp
+  ThreadArithmetic.cpp
   ThreadValues.cpp
   Uniformity.cpp
   UniformityOfIndices.cpp

@@ -80,13 +80,16 @@ static LogicalResult checkStructured(Operation *root, const DeviceCode &code,
   return success(faulty.empty());
 }
 
-LogicalResult warp::checkModule(Operation *root, const CheckOptions &options) {
-  if (options.width && (!llvm::isPowerOf2_32(options.width) ||
-                        options.width < 4 || options.width > maxWarpWidth))
-    return emitError(root->getLoc())
-           << "a warp width is a power of two from 4 to 64, not "
-           << options.width;
+LogicalResult warp::verifyWidthOption(Location loc, unsigned width) {
+  if (!width || isWarpWidth(width))
+    return success();
+  return emitError(loc) << "a warp width is a power of two from 4 to 64, not "
+                        << width;
+}
 
+LogicalResult warp::checkModule(Operation *root, const CheckOptions &options) {
+  if (failed(verifyWidthOption(root->getLoc(), options.width)))
+    return failure();
   DeviceCode code(root);
   if (!needsStructuring(code))
     return checkStructured(root, code, options);

@@ -4,6 +4,8 @@
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -36,16 +38,78 @@ bool warp::needsStructuring(const DeviceCode &code) {
   });
 }
 
+/// Upstream expands `floordiv` and `mod` into selects, which hide that they
+/// only pick bits when the divisor is a power of two.
+static Value expand(OpBuilder &builder, Location loc, AffineExpr expr,
+                    ValueRange dims, ValueRange symbols) {
+  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+  auto constant = binary ? dyn_cast<AffineConstantExpr>(binary.getRHS())
+                         : AffineConstantExpr();
+  bool isByPowerOfTwo = constant && constant.getValue() > 0 &&
+                        llvm::isPowerOf2_64(constant.getValue());
+  auto operand = [&](AffineExpr part) {
+    return expand(builder, loc, part, dims, symbols);
+  };
+  auto index = [&](int64_t number) {
+    return arith::ConstantIndexOp::create(builder, loc, number);
+  };
+  AffineExprKind kind = expr.getKind();
+  bool isArithmetic =
+      kind == AffineExprKind::Add || kind == AffineExprKind::Mul;
+  if (!isArithmetic && (!isByPowerOfTwo || kind == AffineExprKind::CeilDiv))
+    return affine::expandAffineExpr(builder, loc, expr, dims, symbols);
+
+  Value lhs = operand(binary.getLHS());
+  Value rhs = lhs && isArithmetic ? operand(binary.getRHS()) : lhs;
+  if (!rhs)
+    return {};
+  if (kind == AffineExprKind::Add)
+    return arith::AddIOp::create(builder, loc, lhs, rhs);
+  if (kind == AffineExprKind::Mul)
+    return arith::MulIOp::create(builder, loc, lhs, rhs);
+  if (kind == AffineExprKind::Mod)
+    return arith::AndIOp::create(builder, loc, lhs,
+                                 index(constant.getValue() - 1));
+  return arith::ShRSIOp::create(builder, loc, lhs,
+                                index(llvm::Log2_64(constant.getValue())));
+}
+
+static LogicalResult lowerApply(affine::AffineApplyOp op,
+                                PatternRewriter &rewriter) {
+  AffineMap map = op.getAffineMap();
+  Value value = expand(rewriter, op.getLoc(), map.getResult(0),
+                       op.getOperands().take_front(map.getNumDims()),
+                       op.getOperands().drop_front(map.getNumDims()));
+  if (!value)
+    return failure();
+  rewriter.replaceOp(op, value);
+  return success();
+}
+
 /// Lowers the affine ops that upstream can; the others stay unknown ops.
 static LogicalResult lowerAffine(Operation *routine) {
   MLIRContext *context = routine->getContext();
   RewritePatternSet patterns(context);
+  patterns.add(lowerApply, /*benefit=*/2);
   populateAffineToStdConversionPatterns(patterns);
   populateAffineToVectorConversionPatterns(patterns);
   ConversionTarget target(*context);
   target.addLegalDialect("arith", "memref", "scf", "vector");
   return applyPartialConversion(routine, target, std::move(patterns));
 }
+
+namespace {
+struct LiftToSCF : ControlFlowToSCFTransformation {
+  /// Fills in for a value on the paths that do not use it. Upstream's poison
+  /// would make every loop-carried value count as differing between lanes.
+  Value getUndefValue(Location loc, OpBuilder &builder, Type type) override {
+    if (type.isSignlessIntOrIndexOrFloat() || isa<VectorType>(type))
+      if (TypedAttr zero = builder.getZeroAttr(type))
+        return arith::ConstantOp::create(builder, loc, zero);
+    return ControlFlowToSCFTransformation::getUndefValue(loc, builder, type);
+  }
+};
+} // namespace
 
 static LogicalResult liftBranches(Operation *routine) {
   SmallVector<Region *> regions;
@@ -54,7 +118,7 @@ static LogicalResult liftBranches(Operation *routine) {
       regions.push_back(region);
   });
   IRRewriter rewriter(routine->getContext());
-  ControlFlowToSCFTransformation toSCF;
+  LiftToSCF toSCF;
   for (Region *region : regions) {
     (void)eraseUnreachableBlocks(rewriter, *region);
     DominanceInfo dominance;

@@ -17,9 +17,14 @@ using namespace mlir::warp;
 /// A fact with more keys falls back to its plain level.
 static constexpr unsigned maxKeys = 16;
 
-Scope Scope::warp() {
-  static const HandleInfo wholeWarp;
-  return {&wholeWarp};
+Scope Scope::tiles(unsigned size) {
+  static const auto bySize = [] {
+    std::array<HandleInfo, llvm::ConstantLog2<maxWarpWidth>() + 1> infos;
+    for (auto [exponent, info] : llvm::enumerate(infos))
+      info.tileSize = 1U << exponent;
+    return infos;
+  }();
+  return {&bySize[llvm::Log2_32(size)]};
 }
 
 static Promise readPromise(Attribute attribute) {
@@ -122,11 +127,10 @@ bool UniformityAnalysis::holds(const Fact &fact, Scope scope) {
 
 const UniformityAnalysis::Fact &UniformityAnalysis::read(Value value) {
   State *&state = states[value];
-  if (!state) {
+  if (!state)
     state = &stateStorage.emplace_back();
-    state->isPending = true;
+  if (!state->isStarted)
     pending.push_back(value);
-  }
   if (reader && state->fact.base != Level::Lane)
     state->readers.insert(reader);
   if (trace)
@@ -163,11 +167,22 @@ UniformityAnalysis::Fact UniformityAnalysis::useAll(ValueRange values) {
 
 void UniformityAnalysis::solve() {
   while (!pending.empty()) {
-    Value value = pending.pop_back_val();
+    Value value = pending.back();
     State &state = *states.lookup(value);
-    state.isPending = false;
+    if (!state.isPending) {
+      pending.pop_back();
+      continue;
+    }
+    state.isStarted = true;
     llvm::SaveAndRestore setReader(reader, value);
-    if (!meetInto(state.fact, compute(value)))
+    size_t waiting = pending.size();
+    Fact fact = compute(value);
+    // New inputs go first. Outside loops, each value then changes only once.
+    if (pending.size() > waiting)
+      continue;
+    pending.pop_back();
+    state.isPending = false;
+    if (!meetInto(state.fact, fact))
       continue;
     for (Value dependent : state.readers)
       if (!std::exchange(states.lookup(dependent)->isPending, true))

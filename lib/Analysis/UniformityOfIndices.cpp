@@ -7,7 +7,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "warp/Analysis/Uniformity.h"
 
 using namespace mlir;
@@ -15,63 +14,87 @@ using namespace mlir::warp;
 
 UniformityAnalysis::Fact UniformityAnalysis::ofHighBits(Value value,
                                                         unsigned lowBits) {
-  unsigned fuel = 32;
+  unsigned fuel = 8;
   return ofHighBits(value, lowBits, fuel);
+}
+
+/// The same for a sum, in which what thread ids add may also cancel out.
+UniformityAnalysis::Fact UniformityAnalysis::ofSum(const ThreadSum &sum,
+                                                   unsigned lowBits,
+                                                   unsigned &fuel) {
+  // No carry comes from the low bits if just one part has any, and is added
+  // once.
+  unsigned fewestZeros = sum.offsets.countLowZeros();
+  for (const ThreadSum::Term &term : sum.terms) {
+    lowBits =
+        std::min(lowBits, term.isPlain ? std::max(fewestZeros, term.lowZeros)
+                                       : term.lowZeros);
+    fewestZeros = std::min(fewestZeros, term.lowZeros);
+  }
+  Fact fact = levels.ofTable(sum.offsets, lowBits);
+  for (const ThreadSum::Term &term : sum.terms) {
+    if (term.loop)
+      meetInto(fact, leavingLoop(term.loop, use(term.value)));
+    else if (term.value)
+      meetInto(fact, term.lowZeros >= lowBits
+                         ? use(term.value)
+                         : ofHighBits(term.value, lowBits, fuel));
+  }
+  return fact;
+}
+
+std::optional<ThreadSum> UniformityAnalysis::splitSum(Value value) {
+  return threadValues.splitSum(value,
+                               [&](Value part) { return handles.isKey(part); });
 }
 
 /// The fact of `value` without its `lowBits` lowest bits. The sign bit stays.
 UniformityAnalysis::Fact
 UniformityAnalysis::ofHighBits(Value value, unsigned lowBits, unsigned &fuel) {
   unsigned bits = getTrackedBitWidth(value.getType());
-  if (!bits || !fuel)
+  // A key says more whole than in parts.
+  if (!bits || !lowBits || !fuel || handles.isKey(value))
     return use(value);
   --fuel;
   lowBits = std::min(lowBits, bits - 1);
+  if (trace)
+    trace->push_back(value);
+  if (const ThreadTable *table = threadValues.lookup(value))
+    return ofKnownTable(table, lowBits);
+  if (std::optional<ThreadSum> sum = splitSum(value))
+    return ofSum(*sum, lowBits, fuel);
 
   Operation *op = value.getDefiningOp();
-  if (auto id = dyn_cast_if_present<gpu::GlobalIdOp>(op)) {
-    std::optional<ThreadTable> ids = threadValues.getThreadIds(
-        id->getBlock(), static_cast<unsigned>(id.getDimension()));
-    if (!ids)
-      return Level::Lane;
-    uint64_t blockSize = *llvm::max_element(ids->entries) + 1;
-    if (trace && lowBits)
-      trace->push_back(value);
-    return levels.ofTable(
-        *ids, std::min<unsigned>(lowBits, llvm::countr_zero(blockSize)));
-  }
-  // A key says more whole than in parts.
-  if (!lowBits || handles.isKey(value))
-    return use(value);
-  if (const ThreadTable *table = threadValues.lookup(value)) {
-    if (trace)
-      trace->push_back(value);
-    return levels.ofTable(*table, lowBits);
-  }
+  auto ofOperands = [&](unsigned ignored) {
+    Fact fact;
+    for (Value operand : op->getOperands())
+      meetInto(fact, ofHighBits(operand, ignored, fuel));
+    return fact;
+  };
+  if (isa_and_present<arith::AndIOp, arith::OrIOp, arith::XOrIOp,
+                      arith::ExtUIOp, arith::ExtSIOp, arith::IndexCastOp,
+                      arith::IndexCastUIOp>(op))
+    return ofOperands(lowBits);
+  if (auto rest = dyn_cast_if_present<arith::RemUIOp>(op))
+    return ofOperands(
+        std::min(lowBits, threadValues.countLowZeros(rest.getRhs())));
 
-  auto ofBoth = [&](Value lhs, Value rhs, unsigned ignored) {
-    return meet(ofHighBits(lhs, ignored, fuel), ofHighBits(rhs, ignored, fuel));
-  };
-  auto zeros = [&](Value term) {
-    return std::min(lowBits, threadValues.countLowZeros(term));
-  };
-  if (scf::ForOp loop = scf::getForInductionVarOwner(value))
-    return ofBoth(loop.getLowerBound(), loop.getStep(), zeros(loop.getStep()));
-  if (!op)
+  // Scaling by a power of two moves the line between low and high bits.
+  if (!isa_and_present<arith::MulIOp, arith::DivUIOp, arith::ShLIOp,
+                       arith::ShRUIOp, arith::ShRSIOp>(op))
     return use(value);
-  if (auto sum = dyn_cast<arith::AddIOp>(op))
-    return ofBoth(sum.getLhs(), sum.getRhs(),
-                  std::max(zeros(sum.getLhs()), zeros(sum.getRhs())));
-  if (auto rest = dyn_cast<arith::SubIOp>(op))
-    return ofBoth(rest.getLhs(), rest.getRhs(), zeros(rest.getRhs()));
-  if (auto rest = dyn_cast<arith::RemUIOp>(op))
-    return ofBoth(rest.getLhs(), rest.getRhs(), zeros(rest.getRhs()));
-  if (isa<arith::AndIOp, arith::OrIOp, arith::XOrIOp>(op))
-    return ofBoth(op->getOperand(0), op->getOperand(1), lowBits);
-  if (isa<arith::ExtUIOp, arith::ExtSIOp, arith::TruncIOp, arith::IndexCastOp,
-          arith::IndexCastUIOp>(op))
-    return ofHighBits(op->getOperand(0), lowBits, fuel);
-  return use(value);
+  std::optional<uint64_t> constant =
+      threadValues.getConstant(op->getOperand(1));
+  bool isShift = !isa<arith::MulIOp, arith::DivUIOp>(op);
+  if (!constant ||
+      (isShift ? *constant >= bits : !llvm::isPowerOf2_64(*constant)))
+    return use(value);
+  unsigned distance = isShift ? *constant : llvm::Log2_64(*constant);
+  if (!isa<arith::MulIOp, arith::ShLIOp>(op))
+    return ofHighBits(op->getOperand(0), lowBits + distance, fuel);
+  return lowBits > distance
+             ? ofHighBits(op->getOperand(0), lowBits - distance, fuel)
+             : use(value);
 }
 
 std::optional<UniformityAnalysis::Fact>
@@ -101,6 +124,13 @@ UniformityAnalysis::ofComparison(arith::CmpIOp op) {
 /// The fact of an op that ignores low bits of an operand, if `op` is one.
 std::optional<UniformityAnalysis::Fact>
 UniformityAnalysis::ofIndexArithmetic(Operation *op) {
+  if (isa<arith::SubIOp, gpu::GlobalIdOp>(op))
+    if (std::optional<ThreadSum> sum = splitSum(op->getResult(0))) {
+      unsigned fuel = 0;
+      if (trace)
+        llvm::append_range(*trace, op->getOperands());
+      return ofSum(*sum, 0, fuel);
+    }
   if (op->getNumOperands() != 2 ||
       !getTrackedBitWidth(op->getOperand(0).getType()))
     return std::nullopt;

@@ -48,9 +48,31 @@ static Value getYielded(Region &region, unsigned index) {
   return region.front().getTerminator()->getOperand(index);
 }
 
+Level UniformityAnalysis::ofKnownTable(const ThreadTable *table,
+                                       unsigned lowBits) {
+  auto [entry, isNew] = tableLevels.try_emplace({table, lowBits});
+  if (isNew)
+    entry->second = levels.ofTable(*table, lowBits);
+  return entry->second;
+}
+
+/// A table settles the level, but does not show that a value follows from keys.
+UniformityAnalysis::Fact
+UniformityAnalysis::ofTabulated(Value value, const ThreadTable *table) {
+  Level level = ofKnownTable(table, 0);
+  Operation *op = value.getDefiningOp();
+  if (level <= Level::Warp || !op || !followsOperands(op))
+    return level;
+  Fact fact = useAll(op->getOperands());
+  if (fact.keys.empty() || levels.meet(fact.base, level) != level)
+    return level;
+  fact.plain = level;
+  return fact;
+}
+
 UniformityAnalysis::Fact UniformityAnalysis::compute(Value value) {
   if (const ThreadTable *table = threadValues.lookup(value))
-    return levels.ofTable(*table);
+    return ofTabulated(value, table);
   // Lanes may leave an unstructured loop with values of different iterations.
   if (!value.getParentBlock()->isEntryBlock() || isHandle(value.getType()) ||
       isPrivateMemory(value.getType()))
@@ -88,8 +110,6 @@ UniformityAnalysis::Fact UniformityAnalysis::ofResult(OpResult result) {
           gpu::ClusterDimOp, gpu::ClusterDimBlocksOp, gpu::ClusterBlockIdOp,
           gpu::NumSubgroupsOp, gpu::SubgroupSizeOp>(op))
     return Level::Block;
-  if (isa<gpu::GlobalIdOp>(op))
-    return ofHighBits(result, 0);
   return isa<gpu::SubgroupIdOp>(op) ? Level::Warp : Level::Lane;
 }
 

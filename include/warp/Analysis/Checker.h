@@ -7,6 +7,7 @@
 
 namespace mlir {
 class DialectRegistry;
+class Location;
 class Operation;
 } // namespace mlir
 
@@ -28,6 +29,9 @@ LogicalResult checkModule(Operation *root, const CheckOptions &options = {});
 /// has 64".
 LogicalResult checkRunsAtWidth(Operation *root, unsigned width,
                                const Twine &runner);
+
+/// Reports an error unless `width` is 0 or a width that can be checked.
+LogicalResult verifyWidthOption(Location loc, unsigned width);
 
 /// The dialects that a pass must load before it calls `checkModule`.
 void getCheckerDialects(DialectRegistry &registry);

@@ -18,7 +18,9 @@ namespace mlir::warp {
 /// The threads that must agree: each group of a handle, or the whole block.
 struct Scope {
   static Scope block() { return {nullptr}; }
-  static Scope warp();
+  static Scope warp() { return tiles(maxWarpWidth); }
+  /// Aligned runs of `size` lanes, a power of two.
+  static Scope tiles(unsigned size);
   const HandleInfo *groups;
 };
 
@@ -65,7 +67,9 @@ private:
     Fact fact;
     /// The values whose facts were computed from this one.
     llvm::SmallSetVector<Value, 2> readers;
-    bool isPending = false;
+    /// Whether it has been computed at least in part, and must be again.
+    bool isStarted = false;
+    bool isPending = true;
   };
 
   // The solver, in Uniformity.cpp.
@@ -82,6 +86,8 @@ private:
 
   // What each op does to uniformity, in UniformityOfOps.cpp.
   Fact compute(Value value);
+  Fact ofTabulated(Value value, const ThreadTable *table);
+  Level ofKnownTable(const ThreadTable *table, unsigned lowBits);
   Fact ofGroups(Value handle);
   Fact ofPromise(Promise promise, Value handle);
   Fact ofResult(OpResult result);
@@ -97,6 +103,8 @@ private:
   // Index arithmetic, in UniformityOfIndices.cpp.
   std::optional<Fact> ofIndexArithmetic(Operation *op);
   std::optional<Fact> ofComparison(arith::CmpIOp op);
+  std::optional<ThreadSum> splitSum(Value value);
+  Fact ofSum(const ThreadSum &sum, unsigned lowBits, unsigned &fuel);
   Fact ofHighBits(Value value, unsigned lowBits);
   Fact ofHighBits(Value value, unsigned lowBits, unsigned &fuel);
 
@@ -106,6 +114,7 @@ private:
   ThreadValues threadValues;
   Levels levels;
 
+  DenseMap<std::pair<const ThreadTable *, unsigned>, Level> tableLevels;
   DenseMap<Value, State *> states;
   std::deque<State> stateStorage;
   SmallVector<Value> pending;

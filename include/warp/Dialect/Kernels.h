@@ -13,6 +13,9 @@ namespace mlir::warp {
 /// The most threads in a block, on both vendors' chips.
 constexpr unsigned maxBlockThreads = 1024;
 
+/// The most blocks along one axis of a grid: CUDA's limit.
+constexpr unsigned maxGridBlocks = INT32_MAX;
+
 /// The threads of a block along x, y and z.
 using BlockShape = std::array<unsigned, 3>;
 

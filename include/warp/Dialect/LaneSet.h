@@ -19,6 +19,11 @@ namespace mlir::warp {
 /// The most lanes that a warp has.
 constexpr unsigned maxWarpWidth = 64;
 
+/// Whether the checker and the simulator can work with warps of `lanes`.
+inline bool isWarpWidth(unsigned lanes) {
+  return llvm::isPowerOf2_32(lanes) && lanes >= 4 && lanes <= maxWarpWidth;
+}
+
 /// The mask of lanes 0 to `count` - 1.
 inline uint64_t lowLanes(unsigned count) {
   return llvm::maskTrailingOnes<uint64_t>(count);

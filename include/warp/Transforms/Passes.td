@@ -19,6 +19,22 @@ def WarpCheck : Pass<"warp-check", "::mlir::ModuleOp"> {
   ];
 }
 
+def WarpPrintUniformity : Pass<"warp-print-uniformity", "::mlir::ModuleOp"> {
+  let summary = "Shows which threads agree on each value, and why no more do";
+  let description = [{
+    Prints one line for each value of the device code: where it is defined, the
+    widest of the block, the warp, tiles and a handle's groups over which it is
+    uniform, and the value from which it starts to differ beyond that. Run it
+    with `warp-opt --unchecked` to look at code that the checker rejects.
+    Control flow is shown as the checker sees it, with `cf` and `affine` ops
+    turned into `scf`.
+  }];
+  let options = [
+    Option<"width", "width", "unsigned", "0",
+           "The warp width; by default the widest that each function claims">
+  ];
+}
+
 def WarpSimplify : Pass<"warp-simplify", "::mlir::ModuleOp"> {
   let summary = "Removes collectives on values that are already uniform";
   let description = [{
