@@ -62,6 +62,7 @@ struct StaticBuffer {
 struct Program {
   gpu::GPUFuncOp kernel;
   Target target;
+  Observer *observer = nullptr;
   std::vector<Instruction> code;
   /// The position in `code` of each label.
   std::vector<unsigned> labels;

@@ -157,7 +157,8 @@ static OpTable buildOpTable(const Target &target) {
 }
 
 FailureOr<Executable> Executable::translate(gpu::GPUFuncOp kernel,
-                                            const Target &target) {
+                                            const Target &target,
+                                            Observer *observer) {
   if (!isWarpWidth(target.width) ||
       (target.chip && !target.chip->runsWidth(target.width)))
     return emitError(kernel.getLoc())
@@ -166,6 +167,7 @@ FailureOr<Executable> Executable::translate(gpu::GPUFuncOp kernel,
   auto program = std::make_unique<Program>();
   program->kernel = kernel;
   program->target = target;
+  program->observer = observer;
   if (failed(Translator::translate(*program, buildOpTable(target))))
     return failure();
   return Executable(std::move(program));

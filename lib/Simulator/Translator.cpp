@@ -7,6 +7,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "warp/Dialect/WarpOps.h"
+#include "warp/Simulator/Observer.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -246,6 +247,15 @@ void Translator::translateOp(Operation *op) {
            " registers");
 }
 
+static void emitSampling(Translator &t, Observer *observer, Block &block) {
+  t.emit([=, &block, watched = t.get(observer->watch(block))](Warp &warp) {
+    SmallVector<Observer::Sample, 64> samples;
+    for (Scalar scalar : watched)
+      samples.push_back({warp.words(scalar.slot), warp.undefined(scalar)});
+    observer->leave(block, warp.index, warp.active, samples);
+  });
+}
+
 Scalars Translator::translateBody(Region &region) {
   std::optional<Slot> mark;
   if (hasAllocas &&
@@ -254,9 +264,14 @@ Scalars Translator::translateBody(Region &region) {
     emit([=](Warp &warp) { *warp.words(*mark) = warp.markPrivate(); });
   }
   Block &block = region.front();
+  Observer *observer = program.observer;
+  if (observer)
+    emit([=, &block](Warp &warp) { observer->enter(block, warp.index); });
   for (Operation &op : block.without_terminator())
     if (!hasFailed)
       translateOp(&op);
+  if (observer)
+    emitSampling(*this, observer, block);
   if (mark)
     emit([=](Warp &warp) { warp.freePrivateSince(*warp.words(*mark)); });
 

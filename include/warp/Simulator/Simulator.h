@@ -13,6 +13,7 @@
 
 namespace mlir::warp::sim {
 
+class Observer;
 struct Program;
 
 /// Sizes or coordinates along x, y and z.
@@ -66,7 +67,8 @@ Type getArgumentScalarType(Type type);
 class Executable {
 public:
   static FailureOr<Executable> translate(gpu::GPUFuncOp kernel,
-                                         const Target &target);
+                                         const Target &target,
+                                         Observer *observer = nullptr);
   Executable(Executable &&) noexcept;
   Executable &operator=(Executable &&) noexcept;
   ~Executable();
