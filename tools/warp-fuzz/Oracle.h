@@ -1,0 +1,31 @@
+//===- Oracle.h - Tests the promise on one program --------------*- C++ -*-===//
+
+#ifndef WARP_TOOLS_FUZZ_ORACLE_H
+#define WARP_TOOLS_FUZZ_ORACLE_H
+
+#include "Program.h"
+#include "Tally.h"
+#include "Workbench.h"
+
+namespace mlir::warp::fuzz {
+
+struct Verdict {
+  enum Kind : uint8_t { Rejected, Sound, Violation };
+
+  Kind kind;
+  /// For a violation, what went wrong. It is the same for like violations, as
+  /// it holds no number from the program.
+  std::string summary = {};
+  /// The errors, and the command that meets them.
+  std::string details = {};
+};
+
+/// Checks `program`, and tests it in every way if it is accepted. With an
+/// `ignoredRule`, a program with errors of only that rule counts as accepted,
+/// and runs only directly, since lowering would check it again.
+Verdict judge(Workbench &bench, const Program &program, Tally &tally,
+              std::optional<Rule> ignoredRule = std::nullopt);
+
+} // namespace mlir::warp::fuzz
+
+#endif // WARP_TOOLS_FUZZ_ORACLE_H

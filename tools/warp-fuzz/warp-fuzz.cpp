@@ -1,0 +1,93 @@
+//===- warp-fuzz.cpp - Tests the checker's promise on random programs -----===//
+
+#include "Campaigns.h"
+#include "Program.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Transforms/Passes.h"
+#include "warp/Pipelines/Pipelines.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Threading.h"
+
+using namespace mlir;
+using namespace mlir::warp;
+using namespace mlir::warp::fuzz;
+namespace cl = llvm::cl;
+
+static constexpr unsigned maxJobs = 1024;
+
+static cl::OptionCategory category("warp-fuzz options");
+static cl::opt<uint64_t> programs("programs", cl::cat(category), cl::init(1000),
+                                  cl::desc("How many programs to test"));
+static cl::opt<uint64_t>
+    mutants("mutants", cl::cat(category),
+            cl::desc("Compile this many damaged modules instead"));
+static cl::list<std::string> corpus(cl::Positional, cl::cat(category),
+                                    cl::desc("[more modules to damage]"));
+static cl::opt<uint64_t> seed("seed", cl::cat(category), cl::init(1),
+                              cl::desc("Chooses the series"));
+static cl::opt<uint64_t> first("first", cl::cat(category),
+                               cl::desc("Where in the series to start"));
+static cl::opt<unsigned>
+    jobs("jobs", cl::cat(category),
+         cl::init(llvm::hardware_concurrency().compute_thread_count()),
+         cl::desc("Processes to run at once; by default one per core"));
+static cl::opt<unsigned> maxFailures("max-failures", cl::cat(category),
+                                     cl::init(1),
+                                     cl::desc("Stop after this many failures"));
+static cl::opt<std::string>
+    ignoredId("ignore-rule", cl::cat(category), cl::value_desc("id"),
+              cl::desc("Accept programs that break only this rule, which must "
+                       "lead to a violation"));
+static cl::opt<bool>
+    onlyPrints("print", cl::cat(category),
+               cl::desc("Write the programs or mutants, and do not test them"));
+
+static LogicalResult refuse(const Twine &message) {
+  llvm::errs() << "warp-fuzz: error: " << message << "\n";
+  return failure();
+}
+
+static LogicalResult run() {
+  bool mutates = mutants.getNumOccurrences();
+  bool ignores = ignoredId.getNumOccurrences();
+  if (mutates && (programs.getNumOccurrences() || ignores))
+    return refuse("--mutants goes with neither --programs nor --ignore-rule");
+  if (!mutates && !corpus.empty())
+    return refuse("only --mutants reads files");
+  if (jobs < 1 || jobs > maxJobs)
+    return refuse("--jobs is from 1 to " + Twine(maxJobs));
+  std::optional<Rule> ignoredRule;
+  std::string ids;
+  for (unsigned index : llvm::seq(ruleCount)) {
+    StringRef id = getRuleId(static_cast<Rule>(index));
+    ids += (" " + id).str();
+    if (id == ignoredId)
+      ignoredRule = static_cast<Rule>(index);
+  }
+  if (ignores && !ignoredRule)
+    return refuse("unknown rule '" + ignoredId + "'; the rules are" + ids);
+
+  Campaign campaign{seed, first, mutates ? mutants : programs, jobs,
+                    maxFailures};
+  Workbench bench;
+  if (mutates)
+    return testMutants(bench, campaign, corpus, onlyPrints);
+  if (!onlyPrints)
+    return testPrograms(bench, campaign, ignoredRule);
+  for (uint64_t offset : llvm::seq(campaign.count))
+    llvm::outs() << (offset ? "// -----\n" : "")
+                 << generateProgram(seed, first + offset).text;
+  return success();
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  cl::HideUnrelatedOptions(category);
+  cl::ParseCommandLineOptions(
+      argc, argv, "Tests the checker's promise on random programs\n");
+  registerTransformsPasses();
+  registerGPUPasses();
+  registerPassesAndPipelines();
+  return failed(run()) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
