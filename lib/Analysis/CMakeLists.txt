@@ -1,4 +1,5 @@
 add_warp_library(WarpAnalysis
+  AbsentThreads.cpp
   CheckHandleUses.cpp
   CheckLiveness.cpp
   CheckSources.cpp

@@ -69,7 +69,7 @@ LogicalResult warp::checkSources(const Routine &routine, WidthContext context) {
         "says 'within', but may read " + context.describe(absent, routine) +
             " from outside the group");
     if (auto split = handle.getDefiningOp<DivergeOp>())
-      diag.attachNote(split.getLoc()) << "they leave at this split";
+      diag.attachNote(split.getLoc()) << "the other lanes leave at this split";
     diag.attachNote() << "write 'or %fallback' instead, for lanes whose source "
                          "is absent";
   });

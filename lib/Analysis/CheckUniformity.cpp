@@ -26,14 +26,15 @@ public:
 
 private:
   void checkOp(Operation *op);
+  bool keepsThreads(Block &block, Scope scope);
   LogicalResult checkWay(Operation *op, Scope scope);
   void checkPromise(Operation *op, Value value, Promise promise, Value handle,
                     const Twine &what);
   void reportBranch(Operation *op, Region &region, Scope scope);
   void noteBarrier(InFlightDiagnostic &diag, Operation *op) const;
-  void noteSource(InFlightDiagnostic &diag, Value source, Scope scope);
+  void noteOrigin(InFlightDiagnostic &diag, Origin origin, Scope scope);
+  void noteFix(InFlightDiagnostic &diag, Operation *branch, Scope scope);
   std::string describeAbsent(Region &region, Scope scope);
-  std::optional<uint64_t> countVisits(Region &region, unsigned thread);
 
   const Routine &routine;
   WidthContext context;
@@ -84,11 +85,25 @@ void UniformityChecker::checkPromise(Operation *op, Value value,
       op, Rule::Uniform,
       what + ", which is marked 'warp.uniform', a value that may differ " +
           (scope.groups ? "within a group" : "within the block"));
-  noteSource(diag, uniformity.findSource(value, scope), scope);
+  noteOrigin(diag, uniformity.findOrigin(value, scope), scope);
   diag.attachNote() << "make it uniform with '"
                     << (scope.groups ? "warp.broadcast"
                                      : "warp.block.broadcast")
                     << "', or drop the mark";
+}
+
+/// Whether the threads of `scope` that reach the op of `block` run it together.
+bool UniformityChecker::keepsThreads(Block &block, Scope scope) {
+  Operation *branch = block.getParentOp();
+  if (!block.isEntryBlock())
+    return false;
+  if (isa<OnOp>(branch))
+    return scope.groups != nullptr;
+  if (branch == routine.op || uniformity.isUniformBranch(branch, scope))
+    return true;
+  std::optional<SmallVector<unsigned>> absent =
+      findAbsentThreads(*block.getParent(), scope, routine, context);
+  return absent && absent->empty();
 }
 
 LogicalResult UniformityChecker::checkWay(Operation *op, Scope scope) {
@@ -102,14 +117,9 @@ LogicalResult UniformityChecker::checkWay(Operation *op, Scope scope) {
   }
   // The outermost faulty branch is where lanes first leave.
   for (Block *block : llvm::reverse(way)) {
-    Operation *branch = block->getParentOp();
-    bool keepsThreads =
-        isa<OnOp>(branch)
-            ? scope.groups != nullptr
-            : branch == routine.op || uniformity.isUniformBranch(branch, scope);
-    if (!keepsThreads || !block->isEntryBlock()) {
+    if (!keepsThreads(*block, scope)) {
       hasFaults = true;
-      if (reported.insert(branch).second)
+      if (reported.insert(block->getParentOp()).second)
         reportBranch(op, *block->getParent(), scope);
       return failure();
     }
@@ -122,110 +132,78 @@ LogicalResult UniformityChecker::checkWay(Operation *op, Scope scope) {
 // Diagnostics
 //===----------------------------------------------------------------------===//
 
-/// How often `thread` runs `region` each time it reaches its op, if known.
-std::optional<uint64_t> UniformityChecker::countVisits(Region &region,
-                                                       unsigned thread) {
-  Operation *branch = region.getParentOp();
-  if (auto on = dyn_cast<OnOp>(branch)) {
-    const HandleInfo &info = *context.handles.lookup(on.getHandle());
-    unsigned width = uniformity.getWidth();
-    if (!info.isExact)
-      return std::nullopt;
-    return info.bound.getMask(width) >> thread % width & 1;
-  }
-  if (!isa<scf::IfOp, scf::IndexSwitchOp, scf::ForOp>(branch))
-    return std::nullopt;
-
-  auto loop = dyn_cast<scf::ForOp>(branch);
-  SmallVector<int64_t, 3> operands;
-  for (Value operand : branch->getOperands().take_front(loop ? 3 : 1)) {
-    const ThreadTable *table = uniformity.getThreadValues().lookup(operand);
-    if (!table)
-      return std::nullopt;
-    operands.push_back(llvm::SignExtend64(
-        (*table)[thread], getTrackedBitWidth(operand.getType())));
-  }
-  if (loop) {
-    if (loop.getUnsignedCmp() || operands[2] <= 0)
-      return std::nullopt;
-    if (operands[1] <= operands[0])
-      return 0;
-    return llvm::divideCeil(uint64_t(operands[1]) - uint64_t(operands[0]),
-                            uint64_t(operands[2]));
-  }
-  if (auto choice = dyn_cast<scf::IndexSwitchOp>(branch)) {
-    ArrayRef<int64_t> cases = choice.getCases();
-    const auto *match = llvm::find(cases, operands[0]);
-    return &region == (match == cases.end()
-                           ? &choice.getDefaultRegion()
-                           : &choice.getCaseRegions()[match - cases.begin()]);
-  }
-  return (operands[0] != 0) == (region.getRegionNumber() == 0);
-}
-
 /// Ends the sentence "... waits for" with who stays out of `region`.
 std::string UniformityChecker::describeAbsent(Region &region, Scope scope) {
   unsigned width = uniformity.getWidth();
   bool isLoop = isa<scf::ForOp, scf::WhileOp>(region.getParentOp());
-  auto findAbsent = [&](ArrayRef<unsigned> threads) {
-    SmallVector<uint64_t> visits;
-    for (unsigned thread : threads)
-      visits.push_back(countVisits(region, thread).value_or(0));
-    uint64_t most = visits.empty() ? 0 : *llvm::max_element(visits);
-    SmallVector<unsigned> absent;
-    for (auto [thread, count] : llvm::zip_equal(threads, visits))
-      if (count < most)
-        absent.push_back(thread);
-    return absent;
-  };
-  auto ending = [&](size_t count) -> std::string {
-    if (isLoop)
-      return count == 1 ? ", which leaves the loop early"
-                        : ", which leave the loop early";
-    return count == 1 ? ", which skips it" : ", which skip it";
-  };
-  std::string unsure = isLoop ? ", some of which may leave the loop early"
-                              : ", some of which may skip it";
-
-  unsigned threads = routine.block ? countThreads(*routine.block) : width;
-  if (!scope.groups) {
-    SmallVector<unsigned> absent =
-        findAbsent(llvm::to_vector(llvm::seq(threads)));
-    if (absent.empty() || !routine.block)
-      return "all threads of the block" + unsure;
-    return describeNumbers("thread", absent) + ending(absent.size());
+  SmallVector<unsigned> absent =
+      findAbsentThreads(region, scope, routine, context)
+          .value_or(SmallVector<unsigned>());
+  if (absent.empty() || (!scope.groups && !routine.block)) {
+    std::string awaited = "all lanes of its group";
+    if (!scope.groups)
+      awaited = "all threads of the block";
+    else if (scope.groups->isExact && scope.groups->tileSize >= width)
+      awaited = context.describe(scope.groups->bound.getMask(width), routine);
+    return awaited + ", some of which may " +
+           (isLoop ? "leave the loop early" : "skip it");
   }
 
-  uint64_t bound = scope.groups->bound.getMask(width);
-  unsigned tileSize = std::min(scope.groups->tileSize, width);
-  for (unsigned first = 0; first < threads; first += tileSize) {
-    SmallVector<unsigned> group;
-    for (unsigned thread :
-         llvm::seq(first, std::min(first + tileSize, threads)))
-      if (bound >> thread % width & 1)
-        group.push_back(thread);
-    uint64_t lanes = 0;
-    for (unsigned thread : findAbsent(group))
-      lanes |= uint64_t(1) << thread % width;
-    if (lanes)
-      return context.describe(lanes, routine) + ending(llvm::popcount(lanes));
-  }
-  if (scope.groups->isExact && tileSize == width)
-    return context.describe(bound, routine) + unsure;
-  return "all lanes of its group" + unsure;
+  uint64_t lanes = 0;
+  for (unsigned thread : absent)
+    lanes |= uint64_t(1) << thread % width;
+  std::string ending = absent.size() == 1 ? "s" : "";
+  return (scope.groups ? context.describe(lanes, routine)
+                       : describeNumbers("thread", absent)) +
+         ", which " +
+         (isLoop ? "leave" + ending + " the loop early"
+                 : "skip" + ending + " it");
 }
 
-void UniformityChecker::noteSource(InFlightDiagnostic &diag, Value source,
+void UniformityChecker::noteOrigin(InFlightDiagnostic &diag, Origin origin,
                                    Scope scope) {
-  bool isPerWarp = !scope.groups && uniformity.isUniform(source, Scope::warp());
+  Value source = origin.value;
+  if (origin.call)
+    diag.attachNote(origin.call->getLoc()) << "this call passes the value in";
+  StringRef kind = "per-lane";
+  if (uniformity.isUniform(source, Scope::warp()))
+    kind = "per-warp";
+  else if (uniformity.isUniform(source, Scope::tiles(2)))
+    kind = "per-tile";
   Diagnostic &note = diag.attachNote(source.getLoc());
-  note << "it depends on this " << (isPerWarp ? "per-warp" : "per-lane")
-       << " value";
+  note << "it depends on this " << kind << " value";
   Operation *owner = source.getParentBlock()->getParentOp();
   if (isa<BlockArgument>(source) && isa<FunctionOpInterface>(owner) &&
       !isKernel(owner))
     note << "; if all callers pass a uniform one, mark it 'warp.uniform"
          << (scope.groups ? "" : " = \"block\"") << "'";
+  if (origin.signedDivision)
+    diag.attachNote(origin.signedDivision->getLoc())
+        << "this signed division may round a negative value up; an unsigned "
+           "one would be uniform";
+}
+
+void UniformityChecker::noteFix(InFlightDiagnostic &diag, Operation *branch,
+                                Scope scope) {
+  Diagnostic &fix = diag.attachNote();
+  unsigned width = uniformity.getWidth();
+  if (!scope.groups) {
+    fix << "move it to where the whole block runs it";
+    return;
+  }
+  if (width > getClaimedWidths(routine.getPinnedWidth()).front())
+    fix << "pin the width to 32, as in '!warp.lanes<all, 32>'";
+  else if (isa<scf::ForOp, scf::WhileOp>(branch))
+    fix << "loop while 'warp.vote any' holds, and split the lanes with "
+           "'warp.diverge' inside the loop";
+  else
+    fix << "split the lanes with 'warp.diverge' and use 'warp.on'";
+  for (unsigned size = width / 2; size > 1; size /= 2)
+    if (uniformity.isUniformBranch(branch, Scope::tiles(size))) {
+      fix << "; or use a '!warp.tile<" << size
+          << ">', whose lanes stay together";
+      break;
+    }
 }
 
 void UniformityChecker::noteBarrier(InFlightDiagnostic &diag,
@@ -263,22 +241,10 @@ void UniformityChecker::reportBranch(Operation *op, Region &region,
   diag.attachNote(branch->getLoc())
       << "they leave at this " << (isLoop ? "loop" : "branch");
   if (!isa<OnOp>(branch))
-    if (Value source = uniformity.findBranchSource(branch, scope))
-      noteSource(diag, source, scope);
-
-  Diagnostic &fix = diag.attachNote();
-  unsigned width = uniformity.getWidth();
-  if (!scope.groups)
-    fix << "move it to where the whole block runs it";
-  else if (width != getClaimedWidths(routine.getPinnedWidth()).front())
-    fix << "this is right for 32 lanes; use a '!warp.tile', or pin the width "
-           "as "
-           "in '!warp.lanes<all, 32>'";
-  else if (isLoop)
-    fix << "loop while 'warp.vote any' holds, and split the lanes with "
-           "'warp.diverge' inside the loop";
-  else
-    fix << "split the lanes with 'warp.diverge' and use 'warp.on'";
+    if (Origin origin = uniformity.findBranchOrigin(branch, scope);
+        origin.value)
+      noteOrigin(diag, origin, scope);
+  noteFix(diag, branch, scope);
 }
 
 LogicalResult warp::checkUniformity(const Routine &routine,

@@ -31,6 +31,14 @@ struct WidthContext {
   std::string describe(uint64_t lanes, const Routine &routine) const;
 };
 
+/// Where thread ids alone decide who runs `region`: the threads that run it
+/// less often than others of their group, in the first group that has any. The
+/// branches around it must keep `scope` together.
+std::optional<SmallVector<unsigned>> findAbsentThreads(Region &region,
+                                                       Scope scope,
+                                                       const Routine &routine,
+                                                       WidthContext context);
+
 /// Rule `uniform`.
 LogicalResult checkUniformity(const Routine &routine, WidthContext context);
 

@@ -19,7 +19,7 @@ bool LaneNode::contains(const LaneNode *other) const {
 
 bool HandleInfo::hasKey(Value key) const {
   for (const GroupKeys *link = keys; link; link = link->rest)
-    if (link->key == key)
+    if (link->key == key || link->handle == key)
       return true;
   return false;
 }
@@ -55,9 +55,9 @@ void HandleAnalysis::define(Value handle, const HandleInfo &info) {
   infos[handle] = &infoStorage.emplace_back(info);
 }
 
-void HandleAnalysis::addKey(HandleInfo &info, Value key) {
-  keyValues.insert(key);
-  info.keys = &keyStorage.emplace_back(GroupKeys{key, info.keys});
+void HandleAnalysis::addKey(HandleInfo &info, Value key, Value handle) {
+  keyValues.insert_range(ArrayRef({key, handle}));
+  info.keys = &keyStorage.emplace_back(GroupKeys{key, handle, info.keys});
   info.isExact = false;
 }
 
@@ -93,7 +93,7 @@ void HandleAnalysis::visitRoot(Value handle) {
   if (!isDynamicHandle(handle.getType()))
     narrowToType(info, handle.getType());
   else if (isa<BlockArgument>(handle))
-    addKey(info, handle);
+    addKey(info, handle, handle);
   define(handle, info);
 }
 
@@ -114,7 +114,7 @@ void HandleAnalysis::visit(Operation *op) {
 
   HandleInfo view = *source;
   if (auto group = dyn_cast<GroupOp>(op))
-    addKey(view, group.getLabel());
+    addKey(view, group.getLabel(), group);
   else
     narrowToType(view, op->getResult(0).getType());
   define(op->getResult(0), view);
@@ -133,9 +133,9 @@ void HandleAnalysis::visitDiverge(DivergeOp op, const HandleInfo &parent) {
       uint64_t inside = by.getMask(getStoredWidth(half));
       narrowBound(half, result == op.getInside() ? inside : ~inside);
     } else if (isa<MaskType>(op.getCondition().getType())) {
-      addKey(half, op.getInside());
+      addKey(half, op.getInside(), result);
     } else {
-      addKey(half, op.getCondition());
+      addKey(half, op.getCondition(), result);
     }
     define(result, half);
   }

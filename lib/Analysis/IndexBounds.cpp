@@ -166,6 +166,22 @@ unsigned ThreadValues::countLowZeros(Value value) {
   return countLowZeros(value, fuel);
 }
 
+unsigned ThreadValues::countLowOnes(Value value) {
+  std::optional<ThreadSum> sum;
+  if (const ThreadTable *table = lookup(value))
+    sum = {*table, {}};
+  else
+    sum = splitSum(value);
+  if (!sum)
+    return 0;
+  unsigned count = 64;
+  for (uint64_t offset : sum->offsets.entries)
+    count = std::min<unsigned>(count, llvm::countr_one(offset));
+  for (const ThreadSum::Term &term : sum->terms)
+    count = std::min(count, term.lowZeros);
+  return count;
+}
+
 unsigned ThreadValues::countLowZeros(Value value, unsigned &fuel) {
   unsigned bits = getTrackedBitWidth(value.getType());
   if (!bits || !fuel)
@@ -215,6 +231,21 @@ bool ThreadValues::isNonNegative(Value value) {
   return bits && getUpperBound(value, fuel) <= lowLanes(bits - 1);
 }
 
+/// The most blocks along the axis of `op`, by what it and its kernel state.
+template <typename Op>
+static uint64_t getGridBound(Op op) {
+  uint64_t bound = maxGridBlocks;
+  if (std::optional<APInt> stated = op.getUpperBound())
+    bound = stated->getLimitedValue(bound);
+  auto kernel = op->template getParentOfType<gpu::GPUFuncOp>();
+  std::optional<ArrayRef<int32_t>> grid =
+      kernel ? kernel.getKnownGridSize() : std::nullopt;
+  if (grid && grid->size() == 3)
+    bound = std::min<uint64_t>(
+        bound, (*grid)[static_cast<unsigned>(op.getDimension())]);
+  return bound;
+}
+
 /// An upper bound of `value` as an unsigned number.
 uint64_t ThreadValues::getUpperBound(Value value, unsigned &fuel) {
   unsigned bits = getTrackedBitWidth(value.getType());
@@ -238,15 +269,15 @@ uint64_t ThreadValues::getUpperBound(Value value, unsigned &fuel) {
   Operation *op = value.getDefiningOp();
   if (isa_and_present<gpu::ThreadIdOp, gpu::BlockDimOp, gpu::SubgroupIdOp>(op))
     return maxBlockThreads;
-  if (isa_and_present<gpu::BlockIdOp, gpu::GridDimOp>(op))
+  if (auto id = dyn_cast_if_present<gpu::BlockIdOp>(op))
+    return getGridBound(id);
+  if (auto size = dyn_cast_if_present<gpu::GridDimOp>(op))
+    return getGridBound(size);
+  if (auto id = dyn_cast_if_present<gpu::GlobalIdOp>(op))
+    return getGridBound(id) * maxBlockThreads;
+  if (auto argument = dyn_cast<BlockArgument>(value);
+      argument && isa<gpu::LaunchOp>(argument.getOwner()->getParentOp()))
     return maxGridBlocks;
-  if (isa_and_present<gpu::GlobalIdOp>(op))
-    return uint64_t(maxGridBlocks) * maxBlockThreads;
-  if (auto argument = dyn_cast<BlockArgument>(value))
-    if (auto launch =
-            dyn_cast<gpu::LaunchOp>(argument.getOwner()->getParentOp());
-        launch && value.getType().isIndex())
-      return maxGridBlocks;
   if (!op)
     return unknown;
 

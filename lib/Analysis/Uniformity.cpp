@@ -16,6 +16,8 @@ using namespace mlir::warp;
 
 /// A fact with more keys falls back to its plain level.
 static constexpr unsigned maxKeys = 16;
+/// An explanation goes back over at most this many values.
+static constexpr unsigned maxTracedValues = 256;
 
 Scope Scope::tiles(unsigned size) {
   static const auto bySize = [] {
@@ -213,50 +215,64 @@ bool UniformityAnalysis::isUniformBranch(Operation *op, Scope scope) {
 // Explanations
 //===----------------------------------------------------------------------===//
 
-Value UniformityAnalysis::traceSource(function_ref<Fact()> computeFact,
-                                      Scope scope) {
-  auto getInputs = [&](function_ref<Fact()> run) {
-    SmallVector<Value> inputs;
-    llvm::SaveAndRestore record(trace, &inputs);
-    run();
-    return inputs;
-  };
-  // A source is a value that differs although none of its inputs does. Loops
-  // make cycles, so one path may end without reaching one.
+/// The call that passes `value` as `argument`, if there is one.
+static Operation *findCall(const DeviceCode &code, Value value,
+                           Value argument) {
+  auto formal = dyn_cast<BlockArgument>(argument);
+  const Routine *routine = code.getRoutineOf(argument.getParentBlock());
+  if (!formal || formal.getOwner() != &routine->getBody().front())
+    return nullptr;
+  for (CallOpInterface call : routine->callers)
+    if (formal.getArgNumber() < call.getArgOperands().size() &&
+        call.getArgOperands()[formal.getArgNumber()] == value)
+      return call;
+  return nullptr;
+}
+
+Origin UniformityAnalysis::traceOrigin(function_ref<Fact()> computeFact,
+                                       Scope scope) {
+  // An origin differs although none of its inputs does. Loops make cycles, so
+  // one path may end without reaching one.
   DenseSet<Value> seen;
-  SmallVector<Value> stack;
-  auto pushCulprits = [&](ArrayRef<Value> inputs) {
+  SmallVector<Origin> stack;
+  auto pushCulprits = [&](Origin user, function_ref<Fact()> run) {
+    SmallVector<Value> inputs;
+    {
+      llvm::SaveAndRestore record(trace, &inputs);
+      run();
+    }
     bool found = false;
     for (Value input : llvm::reverse(inputs)) {
       if (isHandle(input.getType()) || isUniform(input, scope))
         continue;
       found = true;
+      Origin next = user;
+      next.value = input;
+      if (!user.call && user.value)
+        next.call = findCall(code, input, user.value);
+      if (auto division = input.getDefiningOp<arith::DivSIOp>())
+        if (solveAndTest([&] { return ofRoundedDown(division); }, scope))
+          next.signedDivision = division;
       if (seen.insert(input).second)
-        stack.push_back(input);
+        stack.push_back(next);
     }
     return found;
   };
-  pushCulprits(getInputs(computeFact));
-  Value source;
-  while (!stack.empty()) {
-    source = stack.pop_back_val();
-    // A tabulated value reads nothing, but its operands still explain it.
-    SmallVector<Value> inputs = getInputs([&] { return compute(source); });
-    if (Operation *op = source.getDefiningOp();
-        op && threadValues.lookup(source))
-      llvm::append_range(inputs, op->getOperands());
-    if (!pushCulprits(inputs))
+  Origin origin;
+  pushCulprits(origin, computeFact);
+  while (!stack.empty() && seen.size() < maxTracedValues) {
+    origin = stack.pop_back_val();
+    if (!pushCulprits(origin, [&] { return compute(origin.value); }))
       break;
   }
-  return source;
+  return origin;
 }
 
-Value UniformityAnalysis::findSource(Value value, Scope scope) {
-  Value source = traceSource([&] { return use(value); }, scope);
-  return source ? source : value;
+Origin UniformityAnalysis::findOrigin(Value value, Scope scope) {
+  Origin origin = traceOrigin([&] { return use(value); }, scope);
+  return origin.value ? origin : Origin{value};
 }
 
-Value UniformityAnalysis::findBranchSource(Operation *op, Scope scope) {
-  return traceSource(
-      [&] { return meet(ofBranch(op), useAll(op->getOperands())); }, scope);
+Origin UniformityAnalysis::findBranchOrigin(Operation *op, Scope scope) {
+  return traceOrigin([&] { return ofBranch(op); }, scope);
 }

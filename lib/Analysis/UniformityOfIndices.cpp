@@ -72,8 +72,8 @@ UniformityAnalysis::ofHighBits(Value value, unsigned lowBits, unsigned &fuel) {
     return fact;
   };
   if (isa_and_present<arith::AndIOp, arith::OrIOp, arith::XOrIOp,
-                      arith::ExtUIOp, arith::ExtSIOp, arith::IndexCastOp,
-                      arith::IndexCastUIOp>(op))
+                      arith::SelectOp, arith::ExtUIOp, arith::ExtSIOp,
+                      arith::IndexCastOp, arith::IndexCastUIOp>(op))
     return ofOperands(lowBits);
   if (auto rest = dyn_cast_if_present<arith::RemUIOp>(op))
     return ofOperands(
@@ -116,9 +116,18 @@ UniformityAnalysis::ofComparison(arith::CmpIOp op) {
   default:
     break;
   }
-  if (std::optional<uint64_t> limit = threadValues.getConstant(low))
-    return ofHighBits(high, llvm::countr_one(*limit));
-  return meet(ofHighBits(low, threadValues.countLowZeros(high)), use(high));
+  // Low bits do not matter if they are all zero in `high`, or one in `low`.
+  unsigned lowBits = std::max(threadValues.countLowZeros(high),
+                              threadValues.countLowOnes(low));
+  return meet(ofHighBits(low, lowBits), ofHighBits(high, lowBits));
+}
+
+UniformityAnalysis::Fact
+UniformityAnalysis::ofRoundedDown(Operation *division) {
+  Value divisor = division->getOperand(1);
+  return meet(
+      ofHighBits(division->getOperand(0), threadValues.countLowZeros(divisor)),
+      use(divisor));
 }
 
 /// The fact of an op that ignores low bits of an operand, if `op` is one.
@@ -153,6 +162,6 @@ UniformityAnalysis::ofIndexArithmetic(Operation *op) {
       (isa<arith::FloorDivSIOp>(op) && threadValues.isNonNegative(rhs)) ||
       (isa<arith::DivSIOp>(op) && threadValues.isNonNegative(lhs));
   if (roundsDown)
-    return meet(ofHighBits(lhs, threadValues.countLowZeros(rhs)), use(rhs));
+    return ofRoundedDown(op);
   return std::nullopt;
 }

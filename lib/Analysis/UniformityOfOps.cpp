@@ -32,14 +32,15 @@ static bool isPrivateMemory(Type type) {
 /// That takes in plain loads: memory that may be private has an address that
 /// counts as differing, and a store between two threads' loads would be a race.
 static bool followsOperands(Operation *op) {
+  if (isa_and_present<arith::ArithDialect>(op->getDialect()))
+    return true;
   if (op->getNumRegions())
     return false;
   if (isa<LLVM::InsertValueOp, LLVM::ExtractValueOp, LLVM::ConstantOp,
           LLVM::ZeroOp, gpu::DynamicSharedMemoryOp>(op))
     return true;
-  if (!llvm::is_contained(
-          {"arith", "math", "index", "complex", "vector", "memref"},
-          op->getName().getDialectNamespace()))
+  if (!llvm::is_contained({"math", "index", "complex", "vector", "memref"},
+                          op->getName().getDialectNamespace()))
     return false;
   return isMemoryEffectFree(op) || hasSingleEffect<MemoryEffects::Read>(op);
 }
@@ -61,7 +62,7 @@ UniformityAnalysis::Fact
 UniformityAnalysis::ofTabulated(Value value, const ThreadTable *table) {
   Level level = ofKnownTable(table, 0);
   Operation *op = value.getDefiningOp();
-  if (level <= Level::Warp || !op || !followsOperands(op))
+  if ((level <= Level::Warp && !trace) || !op || !followsOperands(op))
     return level;
   Fact fact = useAll(op->getOperands());
   if (fact.keys.empty() || levels.meet(fact.base, level) != level)
@@ -73,8 +74,10 @@ UniformityAnalysis::ofTabulated(Value value, const ThreadTable *table) {
 UniformityAnalysis::Fact UniformityAnalysis::compute(Value value) {
   if (const ThreadTable *table = threadValues.lookup(value))
     return ofTabulated(value, table);
+  if (isHandle(value.getType()))
+    return ofKeysOf(value);
   // Lanes may leave an unstructured loop with values of different iterations.
-  if (!value.getParentBlock()->isEntryBlock() || isHandle(value.getType()) ||
+  if (!value.getParentBlock()->isEntryBlock() ||
       isPrivateMemory(value.getType()))
     return Level::Lane;
   if (auto argument = dyn_cast<BlockArgument>(value))
@@ -124,12 +127,18 @@ UniformityAnalysis::Fact UniformityAnalysis::ofGroups(Value handle) {
     return Level::Lane;
   Fact fact = levels.ofGroups(info->bound.getMask(width), info->tileSize);
   // Where the type fixes the groups, they do not depend on the keys.
-  if (info->isExact)
+  if (info->isExact || !info->keys)
     return fact;
-  for (const GroupKeys *link = info->keys; link && fact.base != Level::Lane;
-       link = link->rest)
-    meetInto(fact, use(link->key));
-  return fact;
+  return meet(fact, use(info->keys->handle));
+}
+
+/// What the key `handle` stands for.
+UniformityAnalysis::Fact UniformityAnalysis::ofKeysOf(Value handle) {
+  const HandleInfo *info = handles.lookup(handle);
+  const GroupKeys *keys = info ? info->keys : nullptr;
+  if (!keys || keys->key == handle)
+    return Level::Lane;
+  return keys->rest ? useAll({keys->key, keys->rest->handle}) : use(keys->key);
 }
 
 /// The fact of the side from which a lane comes to `merge`.

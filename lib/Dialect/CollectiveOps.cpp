@@ -24,16 +24,16 @@ LogicalResult ShuffleOp::verify() {
   if (hasEveryPosition(handle) || getWithin() || getFallback())
     return success();
 
-  std::string absent = "lanes outside the group";
+  std::string absent = "a lane that is not in its group";
   if (std::optional<LaneSet> set = getStaticSet(handle)) {
     unsigned width = getClaimedWidths(set->getWidth()).front();
-    absent = describeLanes(lowLanes(width) & ~set->getMask(width));
+    absent = describeLanes(lowLanes(width) & ~set->getMask(width)) +
+             ", which " + quote(handle) + " lacks";
   }
-  InFlightDiagnostic diag = emitRuleError(*this, Rule::Source,
-                                          "may read " + absent + ", which " +
-                                              quote(handle) + " lacks");
+  InFlightDiagnostic diag =
+      emitRuleError(*this, Rule::Source, "may read " + absent);
   if (auto split = getHandle().getDefiningOp<DivergeOp>())
-    diag.attachNote(split.getLoc()) << "they leave at this split";
+    diag.attachNote(split.getLoc()) << "the other lanes leave at this split";
   diag.attachNote() << "add 'or %fallback' for lanes whose source is absent, "
                        "or 'within' if every source is in the group";
   return diag;

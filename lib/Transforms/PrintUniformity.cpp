@@ -76,7 +76,7 @@ void Printer::printValue(Value value, Value handle) {
     os << "groups of ";
     handle.printAsOperand(os, names);
   }
-  if (Value source = analysis.findSource(value, wider); source != value) {
+  if (Value source = analysis.findOrigin(value, wider).value; source != value) {
     os << ", because of ";
     printName(source);
   }

@@ -101,6 +101,7 @@ func.func @votes(%w: !warp.lanes<dyn>, %n: i32, %p: i1) {
   %6 = warp.mask.test %m, %n
   // CHECK: warp.mask.count_below %[[M]], %arg1
   %7 = warp.mask.count_below %m, %n
+  %8 = warp.mask.bits %m
   return
 }
 

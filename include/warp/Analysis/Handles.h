@@ -26,6 +26,8 @@ struct LaneNode {
 /// A list of values on which all lanes of a group agree.
 struct GroupKeys {
   Value key;
+  /// The handle that added `key`. As a key, it stands for this whole list.
+  Value handle;
   const GroupKeys *rest;
 };
 
@@ -35,8 +37,9 @@ struct HandleInfo {
   const LaneNode *lanes = nullptr;
   LaneSet bound = LaneSet::all();
   unsigned tileSize = maxWarpWidth;
-  /// Conditions and labels. A handle stands for a key that has no value in the
-  /// IR: the group of a `dyn` argument, or the side of a split by a mask.
+  /// Conditions and labels. Where the IR has no value for a key, such as the
+  /// group of a `dyn` argument or the side of a split by a mask, it is a
+  /// handle.
   const GroupKeys *keys = nullptr;
   /// Whether each group has every lane of `bound` in its tile.
   bool isExact = true;
@@ -71,7 +74,7 @@ private:
   void visitMerge(MergeOp op, const HandleInfo &lhs);
   void narrowToType(HandleInfo &info, Type type);
   void setStaticLanes(HandleInfo &info, uint64_t bits);
-  void addKey(HandleInfo &info, Value key);
+  void addKey(HandleInfo &info, Value key, Value handle);
   void define(Value handle, const HandleInfo &info);
 
   DenseMap<Value, const HandleInfo *> infos;

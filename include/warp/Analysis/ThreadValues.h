@@ -63,6 +63,7 @@ public:
 
   /// How many low bits of `value` are zero in every thread, at least.
   unsigned countLowZeros(Value value);
+  unsigned countLowOnes(Value value);
 
   /// Whether the sign bit of `value` is clear in every thread.
   bool isNonNegative(Value value);

@@ -32,6 +32,15 @@ Promise getResultPromise(Operation *function, unsigned index);
 /// Whether every lane that reaches `op` runs its regions exactly once.
 bool runsRegionsOnce(Operation *op);
 
+/// Where a value that is not uniform starts to differ.
+struct Origin {
+  Value value;
+  /// The call that brings it into the function, if it comes from a caller.
+  Operation *call = nullptr;
+  /// A division on the way that would be uniform if it were unsigned.
+  Operation *signedDivision = nullptr;
+};
+
 class UniformityAnalysis {
 public:
   UniformityAnalysis(const DeviceCode &code, const HandleAnalysis &handles,
@@ -43,11 +52,11 @@ public:
   /// its regions. False for ops whose control flow is unknown.
   bool isUniformBranch(Operation *op, Scope scope);
 
-  /// Where a value that is not uniform over `scope` starts to differ.
-  Value findSource(Value value, Scope scope);
+  /// Explains a value that is not uniform over `scope`.
+  Origin findOrigin(Value value, Scope scope);
 
-  /// The same for the choice of a branch; null if the op is unknown.
-  Value findBranchSource(Operation *op, Scope scope);
+  /// The same for the choice of a branch; it has no value if the op is unknown.
+  Origin findBranchOrigin(Operation *op, Scope scope);
 
   unsigned getWidth() const { return width; }
   ThreadValues &getThreadValues() { return threadValues; }
@@ -82,13 +91,14 @@ private:
   bool holds(const Fact &fact, Scope scope);
   bool solveAndTest(function_ref<Fact()> compute, Scope scope);
   void solve();
-  Value traceSource(function_ref<Fact()> compute, Scope scope);
+  Origin traceOrigin(function_ref<Fact()> compute, Scope scope);
 
   // What each op does to uniformity, in UniformityOfOps.cpp.
   Fact compute(Value value);
   Fact ofTabulated(Value value, const ThreadTable *table);
   Level ofKnownTable(const ThreadTable *table, unsigned lowBits);
   Fact ofGroups(Value handle);
+  Fact ofKeysOf(Value handle);
   Fact ofPromise(Promise promise, Value handle);
   Fact ofResult(OpResult result);
   Fact ofWarpResult(OpResult result);
@@ -103,6 +113,7 @@ private:
   // Index arithmetic, in UniformityOfIndices.cpp.
   std::optional<Fact> ofIndexArithmetic(Operation *op);
   std::optional<Fact> ofComparison(arith::CmpIOp op);
+  Fact ofRoundedDown(Operation *division);
   std::optional<ThreadSum> splitSum(Value value);
   Fact ofSum(const ThreadSum &sum, unsigned lowBits, unsigned &fuel);
   Fact ofHighBits(Value value, unsigned lowBits);
@@ -120,7 +131,7 @@ private:
   SmallVector<Value> pending;
   /// The value being computed, on whose behalf others are read.
   Value reader;
-  /// While a source is traced: the values read so far.
+  /// While an origin is traced: the values read so far.
   SmallVector<Value> *trace = nullptr;
 };
 

@@ -64,6 +64,20 @@ def Warp_MaskCountBelowOp : Warp_MaskOp<"count_below"> {
   let results = (outs I32:$result);
 }
 
+def Warp_MaskBitsOp : Warp_MaskOp<"bits"> {
+  let summary = "Gives a mask as an integer, to store it";
+  let description = [{
+    Bit `i` of the result is set if position `i` is in the mask. The result has
+    64 bits at every warp width.
+
+    ```mlir
+    %word = warp.mask.bits %m
+    ```
+  }];
+  let arguments = (ins Warp_MaskType:$mask);
+  let results = (outs I64:$result);
+}
+
 class Warp_MaskSetOp<string mnemonic, string positions, list<Trait> traits>
     : Warp_MaskOp<mnemonic, traits> {
   let summary = "Gives the positions that are in " # positions;

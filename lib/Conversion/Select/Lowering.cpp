@@ -149,7 +149,10 @@ Group RoutineLowering::getGroup(Emitter &emit, Value handle) {
   group.span = std::min(info.tileSize, width);
   group.positions = getPositionCount(handle.getType(), width);
   group.isExact = info.isExact || (!info.keys && hasFullWarps(width));
-  group.wholeWarpRuns = site.wholeWarpWidths & width;
+  // A group that is the whole warp is there: the checker has seen to that.
+  group.wholeWarpRuns =
+      (site.wholeWarpWidths & width) ||
+      (group.isExact && group.getGroupOf(0) == lowLanes(width));
   // `low_half`, say, is a run of half the width.
   auto fitsHalfRun = [&](unsigned lane) {
     return !(group.getGroupOf(lane) & ~tileLanes(lane, group.span / 2));

@@ -44,6 +44,7 @@ Value warp::emitMaskOp(Emitter &emit, Operation *op) {
             emit.select(emit.ult(position, emit.width), below, UINT64_MAX);
         return emit.countLanes(emit.bitAnd(mask, counted));
       })
+      .Case([&](MaskBitsOp) { return emit.resize(mask, emit.getI64Type()); })
       .Case([&](MaskAndOp) { return emit.bitAnd(mask, other()); })
       .Case([&](MaskOrOp) { return emit.bitOr(mask, other()); })
       .Case([&](MaskXorOp) { return emit.bitXor(mask, other()); })

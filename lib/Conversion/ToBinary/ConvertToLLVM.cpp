@@ -52,6 +52,8 @@ static LogicalResult expandOps(gpu::GPUModuleOp module) {
   vector::populateVectorBroadcastLoweringPatterns(patterns);
   vector::populateVectorContractLoweringPatterns(
       patterns, vector::VectorContractLowering::OuterProduct);
+  vector::populateVectorFromElementsUnrollPatterns(patterns);
+  vector::populateVectorToElementsUnrollPatterns(patterns);
   vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
   vector::populateVectorInterleaveLoweringPatterns(patterns);
   vector::populateVectorMaskMaterializationPatterns(
