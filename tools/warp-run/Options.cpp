@@ -2,6 +2,7 @@
 
 #include "Options.h"
 
+#include "warp/Dialect/LaneSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 
@@ -79,7 +80,7 @@ static Error parseSizes(const cl::opt<std::string> &flag,
 static Error parseTarget(const Flags &flags, RunOptions &options) {
   if (flags.width.getNumOccurrences() &&
       (StringRef(flags.width).getAsInteger(10, options.width) ||
-       !sim::isWarpWidth(options.width)))
+       !isWarpWidth(options.width)))
     return createStringError("--width takes 4, 8, 16, 32 or 64, not '" +
                              flags.width + "'");
   if (!flags.emulate.getNumOccurrences())

@@ -19,10 +19,6 @@ struct Program;
 /// Sizes or coordinates along x, y and z.
 using Dim3 = std::array<unsigned, 3>;
 
-inline bool isWarpWidth(unsigned lanes) {
-  return llvm::isPowerOf2_32(lanes) && lanes >= 4 && lanes <= 64;
-}
-
 /// The machine that a kernel runs on.
 struct Target {
   /// Lanes in a warp: a power of two from 4 to 64.
