@@ -20,6 +20,12 @@ static constexpr unsigned searchFuel = 32;
 // Loop counters
 //===----------------------------------------------------------------------===//
 
+/// Upstream's helper also answers for the values that a loop carries.
+static scf::ForOp getLoopCountedBy(Value value) {
+  scf::ForOp loop = scf::getForInductionVarOwner(value);
+  return loop && loop.getInductionVar() == value ? loop : scf::ForOp();
+}
+
 /// The body of an `scf.while` gets its arguments from the condition.
 static Value skipForwarding(Value value) {
   auto argument = dyn_cast<BlockArgument>(value);
@@ -40,7 +46,7 @@ struct Counter {
 } // namespace
 
 static std::optional<Counter> findCounter(Value value) {
-  if (scf::ForOp loop = scf::getForInductionVarOwner(value))
+  if (scf::ForOp loop = getLoopCountedBy(value))
     return Counter{loop.getLowerBound(), loop.getStep(), loop};
   auto argument = dyn_cast<BlockArgument>(value);
   Operation *owner = argument ? argument.getOwner()->getParentOp() : nullptr;
@@ -257,7 +263,7 @@ uint64_t ThreadValues::getUpperBound(Value value, unsigned &fuel) {
   value = skipForwarding(value);
   if (const ThreadTable *table = lookup(value))
     return *llvm::max_element(table->entries);
-  if (scf::ForOp loop = scf::getForInductionVarOwner(value)) {
+  if (scf::ForOp loop = getLoopCountedBy(value)) {
     // The counter rises from its start and stays below the end.
     bool isBounded = loop.getUnsignedCmp() ||
                      getUpperBound(loop.getLowerBound(), fuel) <= maxSigned;

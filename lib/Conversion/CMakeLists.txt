@@ -16,6 +16,7 @@ add_warp_library(WarpConversion
   Select/Sort.cpp
   Select/WarpToGPU.cpp
   ToBinary/ConvertToLLVM.cpp
+  ToBinary/DppFolding.cpp
   ToBinary/KernelABI.cpp
   ToBinary/ModuleToBinary.cpp
   ToBinary/Serialize.cpp

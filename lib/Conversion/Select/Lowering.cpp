@@ -19,7 +19,6 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Iterators.h"
-#include "mlir/IR/Matchers.h"
 #include "warp/Analysis/Uniformity.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -197,37 +196,45 @@ void RoutineLowering::lowerEntry(EntryOp entry) {
 void RoutineLowering::lowerDiverge(DivergeOp diverge) {
   if (!isDynamicHandle(diverge.getInside().getType()))
     return;
-  Values flagsAndMasks = emitErasable([&](Emitter &emit) {
-    Group parent = getGroup(emit, diverge.getHandle());
-    Value inParent = isMember(emit, diverge.getHandle());
-    Value condition = diverge.getCondition();
-    Value inside;
-    if (LaneSetAttr by = diverge.getByAttr()) {
-      emit.use(SelectionRule::SplitBySet);
-      condition = emit.isInSet(by.getMask(emit.width));
-      inside = emit.bitAnd(parent.lanes, by.getMask(emit.width));
-    } else {
-      if (isa<MaskType>(condition.getType()))
-        condition = emit.hasLane(toInteger(emit, condition),
-                                 emit.tilePosition(parent.positions));
-      bool isExecuting = matchPattern(inParent, m_One());
-      emit.use(isExecuting ? SelectionRule::SplitBallot
-                           : SelectionRule::SplitGuardedBallot);
-      parent.wholeWarpRuns &= isExecuting;
-      auto ballot = [&] {
-        return Values{emit.target.ballot(emit, parent, condition)};
-      };
-      inside = emit.guard(inParent, ballot, emit.mask(0))[0];
+  Value parent = diverge.getHandle();
+  LaneSetAttr by = diverge.getByAttr();
+  Values flags = emitErasable([&](Emitter &emit) {
+    Value condition =
+        by ? emit.isInSet(by.getMask(emit.width)) : diverge.getCondition();
+    if (isa<MaskType>(condition.getType())) {
+      unsigned positions = getPositionCount(parent.getType(), emit.width);
+      Value mask = toInteger(emit, condition);
+      condition = emit.hasLane(mask, emit.tilePosition(positions));
     }
     // Selects, since the condition may be undefined outside the parent.
+    Value inParent = isMember(emit, parent);
     return Values{emit.select(inParent, condition, 0),
-                  emit.select(inParent, emit.bitNot(condition), 0), inside,
-                  emit.bitXor(parent.lanes, inside)};
+                  emit.select(inParent, emit.bitNot(condition), 0)};
   });
-  for (auto [side, half] : llvm::enumerate(diverge.getResults())) {
+  Values masks = emitErasable([&](Emitter &emit) {
+    Group group = getGroup(emit, parent);
+    auto ballot = [&] {
+      return Values{emit.target.ballot(emit, group, flags[0])};
+    };
+    Value inside;
+    if (by) {
+      emit.use(SelectionRule::SplitBySet);
+      inside = emit.bitAnd(group.lanes, by.getMask(emit.width));
+    } else if (handles.lookup(parent)->lanes == site.executing) {
+      emit.use(SelectionRule::SplitBallot);
+      inside = ballot()[0];
+    } else {
+      emit.use(SelectionRule::SplitGuardedBallot);
+      group.wholeWarpRuns = false;
+      inside = emit.guard(isMember(emit, parent), ballot, emit.mask(0))[0];
+    }
+    return Values{inside, emit.bitXor(group.lanes, inside)};
+  });
+  for (auto [half, flag, mask] :
+       llvm::zip_equal(diverge.getResults(), flags, masks)) {
     const HandleInfo *info = handles.lookup(half);
-    memberFlags[info->lanes] = flagsAndMasks[side];
-    groupMasks[info] = flagsAndMasks[2 + side];
+    memberFlags[info->lanes] = flag;
+    groupMasks[info] = mask;
   }
 }
 
@@ -411,11 +418,12 @@ Values RoutineLowering::emitErasable(function_ref<Values(Emitter &)> body) {
 void RoutineLowering::eraseUnused() {
   for (Operation *op : llvm::reverse(handleOps))
     op->erase();
-  routine.getBody().walk<WalkOrder::PostOrder, ReverseIterator>(
-      [&](Operation *op) {
-        if (op->use_empty() && (erasable.contains(op) || isOpTriviallyDead(op)))
-          op->erase();
-      });
+  // Users go before what they use, so one pass finds whole dead chains.
+  routine.op->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (op != routine.op && op->use_empty() &&
+        (erasable.contains(op) || isOpTriviallyDead(op)))
+      op->erase();
+  });
 }
 
 LogicalResult RoutineLowering::run(ArrayRef<const LaneTarget *> targets,

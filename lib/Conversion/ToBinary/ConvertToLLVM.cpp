@@ -3,7 +3,9 @@
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MathToROCDL/MathToROCDL.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
@@ -11,7 +13,10 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 #include "mlir/Pass/PassManager.h"
@@ -45,6 +50,7 @@ static LogicalResult expandOps(gpu::GPUModuleOp module) {
   patterns.add(useIntrinsic<arith::MaxNumFOp, LLVM::MaxNumOp>);
   patterns.add(useIntrinsic<arith::MinNumFOp, LLVM::MinNumOp>);
   arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  math::populateExpansionPatterns(patterns, {"clampf"});
   memref::populateExpandStridedMetadataPatterns(patterns);
   populateVectorToSCFConversionPatterns(
       patterns, VectorTransferToSCFOptions().enableFullUnroll());
@@ -72,6 +78,48 @@ static LogicalResult expandOps(gpu::GPUModuleOp module) {
       module, std::move(patterns),
       GreedyRewriteConfig().setRegionSimplificationLevel(
           GreedySimplifyRegionLevel::Disabled));
+}
+
+/// Whether the memory of `alloca` may be used by a later iteration of a loop.
+static bool mayOutliveIteration(memref::AllocaOp alloca) {
+  Operation *scope =
+      alloca->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
+  auto loop = alloca->getParentOfType<LoopLikeOpInterface>();
+  return loop && scope->isProperAncestor(loop) &&
+         !llvm::all_of(alloca->getUses(), [](OpOperand &use) {
+           Operation *user = use.getOwner();
+           if (isa<memref::StoreOp, vector::StoreOp>(user))
+             return use.getOperandNumber() == 1;
+           return isa<memref::LoadOp, vector::LoadOp>(user);
+         });
+}
+
+/// LLVM takes an `alloca` outside the entry block for a dynamic one, which
+/// stays out of registers and which NVPTX cannot always compile.
+static void hoistAllocas(gpu::GPUModuleOp module) {
+  for (auto function : module.getOps<FunctionOpInterface>()) {
+    SmallVector<memref::AllocaOp> allocas;
+    function.walk([&](memref::AllocaOp alloca) {
+      if (!alloca->getNumOperands() && !mayOutliveIteration(alloca))
+        allocas.push_back(alloca);
+    });
+    for (memref::AllocaOp alloca : allocas)
+      if (alloca != &function.front().front())
+        alloca->moveBefore(&function.front().front());
+  }
+}
+
+/// Upstream's conversion for AMD also knows LLVM's math intrinsics, and prefers
+/// some that the back end cannot compile.
+static LogicalResult callAMDMathLibrary(gpu::GPUModuleOp module) {
+  MLIRContext *context = module.getContext();
+  LLVMTypeConverter converter(context);
+  RewritePatternSet patterns(context);
+  populateMathToROCDLConversionPatterns(converter, patterns, std::nullopt);
+  ConversionTarget target(*context);
+  target.addLegalDialect<LLVM::LLVMDialect, ROCDL::ROCDLDialect,
+                         vector::VectorDialect>();
+  return applyPartialConversion(module, target, std::move(patterns));
 }
 
 static void addConversions(OpPassManager &passes, Vendor vendor,
@@ -160,7 +208,9 @@ struct ConvertToLLVMPass
     addConversions(passes, chip.vendor, chip.name);
     if (failed(expandOps(module)))
       return emitError(module.getLoc(), "the vector ops could not be expanded");
-    if (failed(runPipeline(passes, module)) ||
+    hoistAllocas(module);
+    if ((chip.vendor == Vendor::AMD && failed(callAMDMathLibrary(module))) ||
+        failed(runPipeline(passes, module)) ||
         failed(checkConverted(module, chip.vendor, chip.name)))
       return failure();
     for (auto function : module.getOps<LLVM::LLVMFuncOp>())

@@ -1,11 +1,13 @@
 //===- Serialize.cpp - From LLVM ops to device code -----------------------===//
 
+#include "DppFolding.h"
 #include "Toolchain.h"
 #include "mlir/Target/LLVM/NVVM/Utils.h"
 #include "mlir/Target/LLVM/ROCDL/Utils.h"
 #include "warp/Conversion/Binary.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace mlir;
 using namespace mlir::warp;
@@ -76,6 +78,16 @@ public:
     Base::handleModulePreLink(code);
   }
 
+protected:
+  virtual FailureOr<SmallString<0>> generateAssembly(llvm::Module &code) {
+    FailureOr<llvm::TargetMachine *> machine = this->getOrCreateTargetMachine();
+    if (failed(machine))
+      return failure();
+    return Base::translateModuleToISA(code, **machine, [&] {
+      return emitError(this->getOperation().getLoc());
+    });
+  }
+
 private:
   /// LLVM's own handler would end the process on an error.
   static void forward(const llvm::DiagnosticInfo *info, void *context) {
@@ -96,13 +108,7 @@ private:
       llvm::raw_svector_ostream(text) << code;
       return text;
     }
-    FailureOr<llvm::TargetMachine *> machine = this->getOrCreateTargetMachine();
-    if (failed(machine))
-      return failure();
-    FailureOr<SmallString<0>> assembly =
-        Base::translateModuleToISA(code, **machine, [&] {
-          return emitError(this->getOperation().getLoc());
-        });
+    FailureOr<SmallString<0>> assembly = generateAssembly(code);
     if (failed(assembly))
       return failure();
     text.append(*assembly);
@@ -148,6 +154,18 @@ public:
     }
     return TextSerializer::loadBitcodeFiles(code);
   }
+
+protected:
+  FailureOr<SmallString<0>> generateAssembly(llvm::Module &code) override {
+    if (!chip.starts_with("gfx11"))
+      return TextSerializer::generateAssembly(code);
+    FailureOr<SmallString<0>> fused =
+        TextSerializer::generateAssembly(*llvm::CloneModule(code));
+    if (failed(fused) || !hasConstantInLongDpp(*fused))
+      return fused;
+    keepDppMovesApart(code);
+    return TextSerializer::generateAssembly(code);
+  }
 };
 } // namespace
 
@@ -179,6 +197,9 @@ static FailureOr<std::string> serializeForAMD(gpu::GPUModuleOp module,
       [&] { return emitError(module.getLoc()); });
   if (failed(object))
     return failure();
+  // Upstream prints the assembler's errors, and then gives an empty object.
+  if (object->empty())
+    return emitError(module.getLoc(), "LLVM's assembler refused the code");
   return report(module, linkHsaco({object->data(), object->size()}));
 }
 
