@@ -20,10 +20,10 @@ void mlir::warp::keepDppMovesApart(Module &code) {
   for (Function &function : code) {
     if (function.getIntrinsicID() != Intrinsic::amdgcn_update_dpp)
       continue;
-    Type *type = function.getReturnType();
+    llvm::Type *type = function.getReturnType();
     InlineAsm *identity =
-        InlineAsm::get(FunctionType::get(type, type, /*isVarArg=*/false), "",
-                       "=v,0", /*hasSideEffects=*/false);
+        InlineAsm::get(llvm::FunctionType::get(type, type, /*isVarArg=*/false),
+                       "", "=v,0", /*hasSideEffects=*/false);
     for (User *user : function.users()) {
       auto *move = cast<Instruction>(user);
       CallInst *hidden =
