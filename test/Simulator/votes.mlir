@@ -91,3 +91,11 @@ func.func @elect_groups(%w: !warp.lanes<all>, %t: i32) -> i1 {
   %r = warp.elect %g : !warp.lanes<dyn>
   return %r : i1
 }
+
+func.func @mask_bits(%w: !warp.lanes<all>, %t: i32) -> i64 {
+  // EXPECT: 2**width // 3 * 2 - (2**64 if width == 64 else 0)
+  %p = arith.trunci %t : i32 to i1
+  %m = warp.ballot %w, %p : !warp.lanes<all>
+  %r = warp.mask.bits %m
+  return %r : i64
+}

@@ -260,6 +260,7 @@ static void addMaskOps(OpTable &table) {
   table.add<MaskXorOp>(onMasks<2>(std::bit_xor<LaneMask>()));
   table.add<MaskAndNotOp>(
       onMasks<2>([](LaneMask a, LaneMask b) { return a & ~b; }));
+  table.add<MaskBitsOp>(translateAlias);
   table.add<MaskCountOp>(
       onMasks<1>([](LaneMask mask) { return llvm::popcount(mask); }));
   table.add<MaskFirstOp>(onMasks<1>(
