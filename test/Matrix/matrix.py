@@ -160,4 +160,8 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Flushing at exit would fail again.
+        os._exit(1)

@@ -20,10 +20,10 @@ _MODES = ("xor", "up", "down", "idx", "rotate")
 
 
 def _site_axes(every: Iterable[Site], main: Sequence[Site]) -> list[tuple[Site, Axes]]:
-    """`main` has the main sites alone, and `size` has `all` and the plain tiles."""
-    sized = (sites.WHOLE, *sites.TILES.values())
+    """Besides `site`: `main` has the main sites, `size` `all` and the tiles, `all` just that."""
+    parts = {"main": main, "size": (sites.WHOLE, *sites.TILES.values()), "all": (sites.WHOLE,)}
     return [
-        (s, {"site": s, "main": s if s in main else None, "size": s if s in sized else None})
+        (s, {"site": s, **{axis: s if s in part else None for axis, part in parts.items()}})
         for s in every
     ]
 
@@ -70,6 +70,7 @@ def _combiner_axes(combiner: Combiner) -> Axes:
         "kind": (combiner.name, is_float),
         "type": combiner.type_name,
         "word": combiner if is_word else None,
+        "region": combiner if combiner.region else None,
     }
 
 
@@ -91,7 +92,12 @@ def _scans(is_block_wide: bool) -> Iterator[tuple[Op, Axes]]:
             if op.is_valid and not (has_heads and is_block_wide):
                 yield (
                     op,
-                    {**_combiner_axes(combiner), "form": op.form, "plain": not has_heads or None},
+                    {
+                        **_combiner_axes(combiner),
+                        "form": op.form,
+                        "plain": not has_heads or None,
+                        "bare": not (has_heads or has_init) or None,
+                    },
                 )
 
 
@@ -108,20 +114,27 @@ def _combining() -> Iterator[Family]:
             "type main",
             "form kind",
         ],
-        sample=["plain site", "plain word", "form main", "form size", "type"],
+        sample=[
+            "plain word all",
+            "plain region main",
+            "plain site",
+            "form main",
+            "form size",
+            "type",
+        ],
     )
     yield Family(
         [*_scans(is_block_wide=False)],
         _SITES,
         whole=[
             "form site",
-            "plain word main",
+            "bare word main",
             "plain word size",
             "kind type",
             "form kind",
             "type main",
         ],
-        sample=["plain site", "plain word", "form main", "type"],
+        sample=["bare word all", "plain site", "form main", "type"],
     )
 
 

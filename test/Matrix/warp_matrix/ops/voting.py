@@ -7,7 +7,7 @@ from .. import data
 from ..expectation import Expectation
 from ..handles import Group, dynamic, partition
 from ..kernel import Kernel, Place
-from ..payloads import I1, I8, I32, Payload, Scalar, Value
+from ..payloads import I1, I8, I32, I64, Payload, Scalar, Value
 from . import join_name, whole_blocks
 
 # The name of a mask, and its bits in each column.
@@ -28,7 +28,7 @@ def _check(kernel: Kernel, place: Place, scalar: Scalar, op: str, expected: dict
 
 
 def _check_mask(kernel: Kernel, place: Place, masks: Masks) -> None:
-    """A mask cannot be stored, so each lane reads it with every op, at a position of its own."""
+    """Each lane reads the mask with every op, at a position of its own."""
     mask, bits = masks
     at = {column: data.offset(kernel.rng, kernel.positions(place)) for column in bits}
     [position] = kernel.load((I32,), {c: (n,) for c, n in at.items()}, place.column)
@@ -36,6 +36,7 @@ def _check_mask(kernel: Kernel, place: Place, masks: Masks) -> None:
     firsts = {c: (m & -m).bit_length() - 1 for c, m in bits.items()}
     tests = {c: m >> at[c] & 1 for c, m in bits.items()}
     below = {c: counts[c] - (m >> at[c]).bit_count() for c, m in bits.items()}
+    _check(kernel, place, I64, f"warp.mask.bits {mask}", bits)
     _check(kernel, place, I32, f"warp.mask.count {mask}", counts)
     _check(kernel, place, I32, f"warp.mask.first {mask}", firsts)
     _check(kernel, place, I1, f"warp.mask.test {mask}, {position}", tests)
