@@ -84,6 +84,70 @@ gpu.module @kernels {
 
 // -----
 
+// tid < 40 inside tid < 32: the warp that it would split is not there.
+gpu.module @kernels {
+  gpu.func @first_warp(%in: memref<?xi32>, %out: memref<?xi32>, %n: i32)
+      kernel attributes {known_block_size = array<i32: 128, 1, 1>} {
+    %w = warp.entry : !warp.lanes<all, 32>
+    %c32 = arith.constant 32 : i32
+    %c40 = arith.constant 40 : i32
+    %0 = gpu.thread_id x
+    %threadIdx.x = arith.index_cast %0 : index to i32
+    %1 = gpu.block_id x
+    %blockIdx.x = arith.index_cast %1 : index to i32
+    %2 = gpu.block_dim x
+    %blockDim.x = arith.index_cast %2 : index to i32
+    %3 = arith.muli %blockIdx.x, %blockDim.x : i32
+    %i = arith.addi %3, %threadIdx.x : i32
+    %4 = arith.cmpi ult, %threadIdx.x, %c32 : i32
+    scf.if %4 {
+      %5 = arith.cmpi ult, %threadIdx.x, %c40 : i32
+      scf.if %5 {
+        %6 = arith.index_castui %i : i32 to index
+        %7 = memref.load %in[%6] : memref<?xi32>
+        %8 = warp.reduce add %w, %7 : !warp.lanes<all, 32>, i32
+        memref.store %8, %out[%6] : memref<?xi32>
+      }
+    }
+    gpu.return
+  }
+}
+
+// -----
+
+// tid < 40 inside tid < 64
+gpu.module @kernels {
+  gpu.func @first_warp(%in: memref<?xi32>, %out: memref<?xi32>, %n: i32)
+      kernel attributes {known_block_size = array<i32: 128, 1, 1>} {
+    %w = warp.entry : !warp.lanes<all, 32>
+    %c40 = arith.constant 40 : i32
+    %c64 = arith.constant 64 : i32
+    %0 = gpu.thread_id x
+    %threadIdx.x = arith.index_cast %0 : index to i32
+    %1 = gpu.block_id x
+    %blockIdx.x = arith.index_cast %1 : index to i32
+    %2 = gpu.block_dim x
+    %blockDim.x = arith.index_cast %2 : index to i32
+    %3 = arith.muli %blockIdx.x, %blockDim.x : i32
+    %i = arith.addi %3, %threadIdx.x : i32
+    %4 = arith.cmpi ult, %threadIdx.x, %c64 : i32
+    scf.if %4 {
+      %5 = arith.cmpi ult, %threadIdx.x, %c40 : i32
+      scf.if %5 {
+        %6 = arith.index_castui %i : i32 to index
+        %7 = memref.load %in[%6] : memref<?xi32>
+        // expected-error @+2 {{lanes 8-31, which skip it [uniform]}}
+        // FAULT: waits for
+        %8 = warp.reduce add %w, %7 : !warp.lanes<all, 32>, i32
+        memref.store %8, %out[%6] : memref<?xi32>
+      }
+    }
+    gpu.return
+  }
+}
+
+// -----
+
 // tid >> 5 == 1
 gpu.module @kernels {
   gpu.func @second_warp(%in: memref<?xi32>, %out: memref<?xi32>, %n: i32)

@@ -3,13 +3,14 @@
 usage: run_kernels.py FILE
 
 Every kernel takes (in, out, n), and its reference is the function of its name. A module that
-  expects no error    is checked, and gives the reference's results on every simulator;
+  expects no error    is accepted, also once optimised, and matches the reference everywhere;
   has `// FAULT: X`   runs unchecked, and stops on the next line with a message that has X;
-  has `// HARMLESS`   runs unchecked, and gives the reference's results.
+  has `// HARMLESS`   runs unchecked, and matches the reference.
 """
 
 import importlib
 import itertools
+import os
 import re
 import subprocess
 import sys
@@ -22,6 +23,7 @@ from reference import Case
 
 # The largest is no multiple of a half warp, and takes grid-stride loops round twice.
 SIZES = (0, 45, 557)
+CLEANUPS = ("--inline", "--canonicalize", "--cse", "--loop-invariant-code-motion")
 PINNED = (Simulator(32), Simulator(32, "sm_90"), Simulator(32, "gfx1100"))
 PORTABLE = (Simulator(32), Simulator(64), Simulator(32, "sm_90"), Simulator(64, "gfx942"))
 
@@ -79,6 +81,7 @@ def run_module(text, path, references):
         for simulator in direct:
             compare(path, reference, simulator, unchecked="true", **options)
     elif "expected-error" not in text:
+        subprocess.run(["warp-opt", path, *CLEANUPS, "--warp-check", "-o", os.devnull], check=True)
         for simulator in simulators:
             compare(path, reference, simulator, **options)
 

@@ -2,20 +2,6 @@
 
 // A grid-stride loop that counts by the block's first index, so no lane misses a ballot.
 gpu.module @kernels {
-  func.func private @bits(%mask: !warp.mask) -> i32 {
-    %c0 = arith.constant 0 : i32
-    %c1 = arith.constant 1 : i32
-    %c32 = arith.constant 32 : i32
-    %word = scf.for %at = %c0 to %c32 step %c1 iter_args(%low = %c0) -> (i32) : i32 {
-      %isSet = warp.mask.test %mask, %at
-      %one = arith.extui %isSet : i1 to i32
-      %bit = arith.shli %one, %at : i32
-      %more = arith.ori %low, %bit : i32
-      scf.yield %more : i32
-    }
-    return %word : i32
-  }
-
   gpu.func @grid_stride_uniform_bounds(%in: memref<?xi32>, %out: memref<?xi32>, %n: i32)
       kernel attributes {known_block_size = array<i32: 256, 1, 1>} {
     %w = warp.entry : !warp.lanes<all, 32>
@@ -49,10 +35,11 @@ gpu.module @kernels {
       %13 = arith.cmpi slt, %i, %n : i32
       %14 = arith.andi %12, %13 : i1
       scf.if %14 {
-        %15 = func.call @bits(%votes) : (!warp.mask) -> i32
-        %16 = arith.divsi %i, %c32 : i32
-        %17 = arith.index_cast %16 : i32 to index
-        memref.store %15, %out[%17] : memref<?xi32>
+        %15 = warp.mask.bits %votes
+        %16 = arith.trunci %15 : i64 to i32
+        %17 = arith.divsi %i, %c32 : i32
+        %18 = arith.index_cast %17 : i32 to index
+        memref.store %16, %out[%18] : memref<?xi32>
       }
     }
     gpu.return

@@ -3,20 +3,6 @@
 // Each round narrows the mask of the lanes that still loop. A mask is data, so the loop carries
 // it and each round splits by it.
 gpu.module @kernels {
-  func.func private @bits(%mask: !warp.mask) -> i32 {
-    %c0 = arith.constant 0 : i32
-    %c1 = arith.constant 1 : i32
-    %c32 = arith.constant 32 : i32
-    %word = scf.for %at = %c0 to %c32 step %c1 iter_args(%low = %c0) -> (i32) : i32 {
-      %isSet = warp.mask.test %mask, %at
-      %one = arith.extui %isSet : i1 to i32
-      %bit = arith.shli %one, %at : i32
-      %more = arith.ori %low, %bit : i32
-      scf.yield %more : i32
-    }
-    return %word : i32
-  }
-
   gpu.func @loop_carried_ballot_mask(%in: memref<?xi32>, %out: memref<?xi32>, %n: i32)
       kernel attributes {known_block_size = array<i32: 128, 1, 1>} {
     %w = warp.entry : !warp.lanes<all, 32>
@@ -50,19 +36,20 @@ gpu.module @kernels {
         %11 = arith.remui %threadIdx.x, %c32 : i32
         %12 = arith.cmpi eq, %11, %c0 : i32
         scf.if %12 {
-          %13 = func.call @bits(%votes) : (!warp.mask) -> i32
-          %14 = arith.divsi %i3, %c32 : i32
-          %15 = arith.index_cast %14 : i32 to index
-          memref.store %13, %out[%15] : memref<?xi32>
+          %13 = warp.mask.bits %votes
+          %14 = arith.trunci %13 : i64 to i32
+          %15 = arith.divsi %i3, %c32 : i32
+          %16 = arith.index_cast %15 : i32 to index
+          memref.store %14, %out[%16] : memref<?xi32>
         }
-        %16 = arith.muli %gridDim.x, %blockDim.x : i32
-        %i5 = arith.addi %i3, %16 : i32
+        %17 = arith.muli %gridDim.x, %blockDim.x : i32
+        %i5 = arith.addi %i3, %17 : i32
         warp.yield %i5 : i32
       }
       %joined, %i6 = warp.merge %live(%i4), %others(%i3)
           : !warp.lanes<dyn, 32>, !warp.lanes<dyn, 32> -> i32
-      %17 = arith.cmpi slt, %i6, %n : i32
-      %looping4 = warp.ballot %w, %17 : !warp.lanes<all, 32>
+      %18 = arith.cmpi slt, %i6, %n : i32
+      %looping4 = warp.ballot %w, %18 : !warp.lanes<all, 32>
       scf.yield %i6, %looping4 : i32, !warp.mask
     }
     gpu.barrier

@@ -2,20 +2,6 @@
 
 // Lanes past the end leave before a ballot. The early exit is a split.
 gpu.module @kernels {
-  func.func private @bits(%mask: !warp.mask) -> i32 {
-    %c0 = arith.constant 0 : i32
-    %c1 = arith.constant 1 : i32
-    %c32 = arith.constant 32 : i32
-    %word = scf.for %at = %c0 to %c32 step %c1 iter_args(%low = %c0) -> (i32) : i32 {
-      %isSet = warp.mask.test %mask, %at
-      %one = arith.extui %isSet : i1 to i32
-      %bit = arith.shli %one, %at : i32
-      %more = arith.ori %low, %bit : i32
-      scf.yield %more : i32
-    }
-    return %word : i32
-  }
-
   gpu.func @vote_after_exit(%in: memref<?xi32>, %out: memref<?xi32>, %n: i32)
       kernel attributes {known_block_size = array<i32: 128, 1, 1>} {
     %w = warp.entry : !warp.lanes<all, 32>
@@ -39,10 +25,11 @@ gpu.module @kernels {
       %8 = arith.remui %threadIdx.x, %c32 : i32
       %9 = arith.cmpi eq, %8, %c0 : i32
       scf.if %9 {
-        %10 = func.call @bits(%votes) : (!warp.mask) -> i32
-        %11 = arith.divsi %i, %c32 : i32
-        %12 = arith.index_cast %11 : i32 to index
-        memref.store %10, %out[%12] : memref<?xi32>
+        %10 = warp.mask.bits %votes
+        %11 = arith.trunci %10 : i64 to i32
+        %12 = arith.divsi %i, %c32 : i32
+        %13 = arith.index_cast %12 : i32 to index
+        memref.store %11, %out[%13] : memref<?xi32>
       }
     }
     %joined = warp.merge %inside, %others : !warp.lanes<dyn, 32>, !warp.lanes<dyn, 32>
