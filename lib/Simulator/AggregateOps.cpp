@@ -199,7 +199,7 @@ private:
 static void translateExtract(Translator &t, vector::ExtractOp op) {
   Scalars whole = t.get(op.getSource());
   Position position(t, op.getSourceVectorType(), op.getMixedPosition());
-  Scalars part(ArrayRef(whole).take_front(countScalars(op.getType())));
+  Scalars part(whole.begin(), whole.begin() + countScalars(op.getType()));
   for (size_t i = 0; i < whole.size(); ++i) {
     Scalar &element = part[i % part.size()];
     element = position.choose(i, whole[i], element);

@@ -317,10 +317,14 @@ LogicalResult ThreadBlock::run(Dim3 blockId, ArrayRef<Bits> arguments) {
   }
 
   SmallVector<Status, 32> states(warps.size(), Status::Running);
+  // In one fixed order, a kernel that lacks a barrier could always be lucky.
+  bool isReversed = (id[0] + id[1] + id[2]) % 2 == 1;
   while (true) {
-    for (auto [warp, state] : llvm::zip_equal(warps, states)) {
+    for (size_t turn = 0; turn < warps.size(); ++turn) {
+      size_t index = isReversed ? warps.size() - 1 - turn : turn;
+      Status &state = states[index];
       if (state == Status::Running)
-        state = warp.run(stepsPerTurn);
+        state = warps[index].run(stepsPerTurn);
       if (state == Status::Fault)
         return failure();
     }

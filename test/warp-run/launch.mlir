@@ -57,6 +57,16 @@ gpu.module @kernels {
     gpu.return
   }
 
+  // Every other block runs its warps last to first.
+  // RUN: warp-run %s --kernel last_warp --grid 3 --block 96 --arg 3xindex=9 --print 0 | %{check} ORDER
+  // ORDER: 2 0 2
+  gpu.func @last_warp(%out: memref<3xindex>) kernel {
+    %block = gpu.block_id x
+    %warp = gpu.subgroup_id : index
+    memref.store %warp, %out[%block] : memref<3xindex>
+    gpu.return
+  }
+
   // A block does not see what the one before it left in workgroup memory.
   // RUN: not warp-run %s --kernel stale --grid 2 --block 1 --arg 1xindex=0 --print 0 2>&1 \
   // RUN:   | FileCheck %s --check-prefix STALE

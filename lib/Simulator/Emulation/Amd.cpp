@@ -9,6 +9,7 @@
 #include "../Translator.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::warp;
@@ -23,13 +24,13 @@ static void refuseOnChip(Translator &t, const Twine &what) {
   t.refuse("needs " + what + ", which " + t.getTarget().chip->name + " lacks");
 }
 
-namespace {
-/// What one lane's result is: the number of a source lane, or one of these.
-enum Fetch : uint8_t { Zero = maxWarpWidth, Old, Undefined };
-} // namespace
+// What a lane can fetch beside the value of a source lane.
+static constexpr unsigned fetchZero = maxWarpWidth;
+static constexpr unsigned fetchOld = maxWarpWidth + 1;
+static constexpr unsigned fetchUndefined = maxWarpWidth + 2;
 
 /// Emits an instruction whose result is `route(warp, lane)`, a lane of `source`
-/// or a `Fetch`.
+/// or one of the above.
 template <typename Fn>
 static void emitRoute(Translator &t, Operation *op, Value source, Value old,
                       Fn route) {
@@ -38,12 +39,12 @@ static void emitRoute(Translator &t, Operation *op, Value source, Value old,
     ++warp.block.statistics.collectives;
     for (unsigned lane : LanesOf(warp.active)) {
       unsigned fetch = route(warp, lane);
-      if (fetch == Zero) {
+      if (fetch == fetchZero) {
         for (Scalar scalar : result)
           warp.write(scalar, lane, 0);
-      } else if (fetch == Old) {
+      } else if (fetch == fetchOld) {
         warp.copyLane(result, lane, warp, before, lane);
-      } else if (fetch != Undefined && hasLane(warp.active, fetch)) {
+      } else if (fetch != fetchUndefined && hasLane(warp.active, fetch)) {
         warp.copyLane(result, lane, warp, from, fetch);
       } else {
         warp.makeUndefined(result, laneBit(lane));
@@ -76,14 +77,15 @@ static Scalar getUniform(Translator &t, Value value) {
 /// otherwise the lane is not written (RDNA3 7.7.1).
 static unsigned applyBoundControl(Warp &warp, unsigned source,
                                   bool writesZero) {
-  if (source == Undefined ||
+  if (source == fetchUndefined ||
       (source < warp.width && hasLane(warp.active, source)))
     return source;
-  return writesZero ? Zero : Old;
+  return writesZero ? fetchZero : fetchOld;
 }
 
-/// The source of lane `n` under a DPP control; `Old` if it is out of range, and
-/// nothing if the chip lacks the control. MI300 13.3.9, table 93; RDNA3 7.7.1.
+/// The source of lane `n` under a DPP control; `fetchOld` if it is out of
+/// range, and nothing if the chip lacks the control. MI300 13.3.9, table 93;
+/// RDNA3 7.7.1.
 static std::optional<unsigned> decodeDpp(unsigned control, unsigned n,
                                          bool isRdna) {
   if (control <= 0xFF) // quad_perm
@@ -98,9 +100,9 @@ static std::optional<unsigned> decodeDpp(unsigned control, unsigned n,
   unsigned count = control & 15;
   unsigned family = control - count;
   if (family == 0x100 && count > 0) // row_shl
-    return column + count < 16 ? n + count : Old;
+    return column + count < 16 ? n + count : fetchOld;
   if (family == 0x110 && count > 0) // row_shr
-    return column >= count ? n - count : Old;
+    return column >= count ? n - count : fetchOld;
   if (family == 0x120 && count > 0) // row_ror
     return row + ((column - count) & 15);
   if (family == 0x150) // row_share
@@ -110,18 +112,18 @@ static std::optional<unsigned> decodeDpp(unsigned control, unsigned n,
 
   switch (control) {
   case 0x130: // wave_shl
-    return n < 63 ? n + 1 : Old;
+    return n < 63 ? n + 1 : fetchOld;
   case 0x134: // wave_rol
     return (n + 1) & 63;
   case 0x138: // wave_shr
-    return n > 0 ? n - 1 : Old;
+    return n > 0 ? n - 1 : fetchOld;
   case 0x13C: // wave_ror
     return (n - 1) & 63;
   // The table does not say what the first rows of a broadcast read.
   case 0x142: // row_bcast:15
-    return n > 15 ? row - 1 : Undefined;
+    return n > 15 ? row - 1 : fetchUndefined;
   case 0x143: // row_bcast:31
-    return n > 31 ? 31 : Undefined;
+    return n > 31 ? 31 : fetchUndefined;
   default:
     return std::nullopt;
   }
@@ -144,7 +146,7 @@ static void translateDpp(Translator &t, ROCDL::DPPUpdateOp op) {
             [=, writesZero = op.getBoundCtrl()](Warp &warp, unsigned lane) {
               return sources[lane]
                          ? applyBoundControl(warp, *sources[lane], writesZero)
-                         : Old;
+                         : fetchOld;
             });
 }
 
@@ -173,7 +175,7 @@ static void translatePermuteRows(Translator &t, ROCDL::PermlaneX16Op op) {
 
 /// The LDS crossbar gives 0 for an inactive source.
 static unsigned throughCrossbar(Warp &warp, unsigned source) {
-  return hasLane(warp.active, source) ? source : Zero;
+  return hasLane(warp.active, source) ? source : fetchZero;
 }
 
 /// The source of lane `n`, counted within its 32 lanes.
@@ -213,7 +215,7 @@ static void translatePermute(Translator &t, ROCDL::DsBpermuteOp op) {
       [address = t.getScalar(op.getIndex()),
        span = isRdna(t) ? 32U : 64U](Warp &warp, unsigned lane) -> unsigned {
         if (hasLane(warp.undefined(address), lane))
-          return Undefined;
+          return fetchUndefined;
         return throughCrossbar(warp, lane / span * span +
                                          warp.word(address, lane) / 4 % span);
       });

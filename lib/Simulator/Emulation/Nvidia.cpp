@@ -8,6 +8,7 @@
 
 #include "../Lanewise.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::warp;
