@@ -70,6 +70,7 @@ def _combiner_axes(combiner: Combiner) -> Axes:
         "kind": (combiner.name, is_float),
         "type": combiner.type_name,
         "word": combiner if is_word else None,
+        "byte": combiner if combiner.types == (I8,) else None,
         "region": combiner if combiner.region else None,
     }
 
@@ -116,6 +117,7 @@ def _combining() -> Iterator[Family]:
         ],
         sample=[
             "plain word all",
+            "plain byte all",
             "plain region main",
             "plain site",
             "form main",
