@@ -68,7 +68,8 @@ static LogicalResult checkStructured(Operation *root, const DeviceCode &code,
     UniformityAnalysis uniformity(code, handles, width);
     WidthContext context{code, handles, uniformity};
     checkSound([&](const Routine &routine) {
-      if (routine.getPinnedWidth() && routine.getPinnedWidth() != width)
+      unsigned pinned = routine.getPinnedWidth();
+      if (routine.isDead || (pinned && pinned != width))
         return success();
       bool isUniform = succeeded(checkUniformity(routine, context));
       return success(succeeded(checkSources(routine, context)) && isUniform);

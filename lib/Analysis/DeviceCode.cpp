@@ -13,10 +13,15 @@ unsigned Routine::getPinnedWidth() const {
   return rootHandle ? warp::getPinnedWidth(rootHandle.getType()) : 0;
 }
 
+/// Whether only direct calls in the module can run `routine`.
+static bool isInternal(const Routine &routine) {
+  auto symbol = dyn_cast<SymbolOpInterface>(routine.op);
+  return symbol && !routine.addressTaker && symbol.isPrivate() &&
+         !isKernel(routine.op);
+}
+
 bool Routine::hasKnownCallers() const {
-  auto symbol = dyn_cast<SymbolOpInterface>(op);
-  return symbol && symbol.isPrivate() && !isKernel(op) && !addressTaker &&
-         !callers.empty();
+  return !callers.empty() && isInternal(*this);
 }
 
 void Routine::walk(function_ref<void(Operation *)> visit) const {
@@ -80,6 +85,7 @@ DeviceCode::DeviceCode(Operation *root) {
         withUnknownCalls.push_back(&routine);
       }
   spreadBarriers(std::move(withUnknownCalls));
+  findDeadCode();
   inferBlocks();
 }
 
@@ -162,13 +168,34 @@ void DeviceCode::spreadDeviceCode() {
   }
 }
 
+void DeviceCode::findDeadCode() {
+  // Without a kernel this is a library, whose functions are yet to be called.
+  if (llvm::none_of(llvm::make_first_range(routines), isKernel))
+    return;
+  SmallVector<Routine *> pending;
+  for (Routine &routine : llvm::make_second_range(routines)) {
+    routine.isDead = isInternal(routine);
+    if (!routine.isDead)
+      pending.push_back(&routine);
+  }
+  while (!pending.empty())
+    for (CallOpInterface call : pending.pop_back_val()->calls)
+      if (Routine *callee = find(getCalleeOp(call));
+          callee && std::exchange(callee->isDead, false))
+        pending.push_back(callee);
+  for (Routine &routine : llvm::make_second_range(routines))
+    llvm::erase_if(routine.callers, [&](CallOpInterface call) {
+      return getRoutineOf(call->getBlock())->isDead;
+    });
+}
+
 void DeviceCode::inferBlocks() {
   // A function starts with the block of its first caller, and loses it when a
   // second one disagrees. So each is pushed twice at most.
   DenseSet<Routine *> reached;
   SmallVector<Routine *> pending;
   for (Routine &routine : llvm::make_second_range(routines))
-    if (!routine.hasKnownCallers())
+    if (!routine.hasKnownCallers() && !routine.isDead)
       pending.push_back(&routine);
   while (!pending.empty()) {
     Routine *caller = pending.pop_back_val();

@@ -15,8 +15,8 @@ add_warp_library(WarpConversion
   Select/Shuffles.cpp
   Select/Sort.cpp
   Select/WarpToGPU.cpp
+  ToBinary/AMDAssembler.cpp
   ToBinary/ConvertToLLVM.cpp
-  ToBinary/DppFolding.cpp
   ToBinary/KernelABI.cpp
   ToBinary/ModuleToBinary.cpp
   ToBinary/Serialize.cpp

@@ -256,3 +256,26 @@ func.func @unknown_region(%w: !warp.lanes<all>) {
   }) : () -> ()
   return
 }
+
+// -----
+// Outlining and inlining leave private functions behind. They never run, and do
+// not spoil what is inferred for the live ones.
+gpu.module @m {
+  func.func private @live(%w: !warp.lanes<dyn>, %p: i1) {
+    scf.if %p {
+      warp.sync %w : !warp.lanes<dyn>
+    }
+    return
+  }
+  func.func private @dead(%w: !warp.lanes<dyn>, %p: i1) {
+    scf.if %p {
+      func.call @live(%w, %p) : (!warp.lanes<dyn>, i1) -> ()
+    }
+    return
+  }
+  gpu.func @k(%p: i1) kernel {
+    %w = warp.entry : !warp.lanes<dyn>
+    func.call @live(%w, %p) : (!warp.lanes<dyn>, i1) -> ()
+    gpu.return
+  }
+}

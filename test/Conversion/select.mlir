@@ -47,3 +47,14 @@ func.func @lanes_agree(%w: !warp.lanes<all>, %v: f32) -> f32 {
   }
   return %r : f32
 }
+
+// Upstream's canonicalizer would fold these casts to %x.
+// CHECK-LABEL: @truncation_stays
+// CHECK-COUNT-2: arith.index_castui
+gpu.module @m {
+  func.func @truncation_stays(%x: index) -> index {
+    %narrow = arith.index_castui %x : index to i32
+    %wide = arith.index_castui %narrow : i32 to index
+    return %wide : index
+  }
+}

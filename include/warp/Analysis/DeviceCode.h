@@ -23,6 +23,9 @@ struct Routine {
   /// An op of its own that is a barrier, or a call that may reach one.
   Operation *barrier = nullptr;
   bool isDevice = false;
+  /// Whether it is a private function that the program around it never runs, as
+  /// outlining leaves behind. Its calls are in no routine's `callers`.
+  bool isDead = false;
 
   Region &getBody() const { return op->getRegion(0); }
   unsigned getPinnedWidth() const;
@@ -67,6 +70,7 @@ private:
   void findAddressTakers(Operation *root, SymbolTableCollection &symbols);
   void spreadBarriers(SmallVector<Routine *> pending);
   void spreadDeviceCode();
+  void findDeadCode();
   void inferBlocks();
 
   llvm::MapVector<Operation *, Routine> routines;

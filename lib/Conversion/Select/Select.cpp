@@ -8,6 +8,7 @@
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/Passes.h"
 #include "warp/Analysis/Checker.h"
 #include "warp/Analysis/DeviceCode.h"
@@ -105,8 +106,20 @@ struct SelectPass : warp::impl::WarpSelectBase<SelectPass> {
   void getDependentDialects(DialectRegistry &registry) const override {
     getCheckerDialects(registry);
     registry
-        .insert<DLTIDialect, gpu::GPUDialect, LLVM::LLVMDialect,
+        .insert<WarpDialect, DLTIDialect, gpu::GPUDialect, LLVM::LLVMDialect,
                 math::MathDialect, NVVM::NVVMDialect, ROCDL::ROCDLDialect>();
+  }
+
+  /// LLVM optimises the other dialects' ops later, and some of upstream's
+  /// patterns are wrong: one drops the truncation between two index casts.
+  LogicalResult initialize(MLIRContext *context) override {
+    RewritePatternSet patterns(context);
+    for (RegisteredOperationName name :
+         context->getRegisteredOperationsByDialect(
+             WarpDialect::getDialectNamespace()))
+      name.getCanonicalizationPatterns(patterns, context);
+    cleanup = std::move(patterns);
+    return success();
   }
 
   void runOnOperation() override {
@@ -147,12 +160,15 @@ struct SelectPass : warp::impl::WarpSelectBase<SelectPass> {
         failed(outlineLaunches()))
       return failure();
 
-    // This is the last point at which upstream's patterns may move code.
     removeUniformCollectives(module, *lanes);
-    OpPassManager cleanup(ModuleOp::getOperationName());
-    cleanup.addNestedPass<gpu::GPUModuleOp>(createCanonicalizerPass());
-    if (failed(runPipeline(cleanup, module)))
-      return failure();
+    // Not converging only leaves some folds undone.
+    module.walk([&](gpu::GPUModuleOp code) {
+      (void)applyPatternsGreedily(code, cleanup,
+                                  GreedyRewriteConfig()
+                                      .setUseTopDownTraversal()
+                                      .setRegionSimplificationLevel(
+                                          GreedySimplifyRegionLevel::Disabled));
+    });
 
     std::unique_ptr<LaneTarget> target =
         found->vendor == Vendor::NVIDIA ? createNVVMTarget(*found)
@@ -169,5 +185,7 @@ struct SelectPass : warp::impl::WarpSelectBase<SelectPass> {
         remarkOnRule(ruleNames[static_cast<unsigned>(rule)]);
     return success();
   }
+
+  FrozenRewritePatternSet cleanup;
 };
 } // namespace

@@ -1,6 +1,6 @@
 //===- Serialize.cpp - From LLVM ops to device code -----------------------===//
 
-#include "DppFolding.h"
+#include "AMDAssembler.h"
 #include "Toolchain.h"
 #include "mlir/Target/LLVM/NVVM/Utils.h"
 #include "mlir/Target/LLVM/ROCDL/Utils.h"
@@ -155,16 +155,32 @@ public:
     return TextSerializer::loadBitcodeFiles(code);
   }
 
+  /// The object file of the assembly that `serialize` gave.
+  std::string object;
+
 protected:
   FailureOr<SmallString<0>> generateAssembly(llvm::Module &code) override {
-    if (!chip.starts_with("gfx11"))
-      return TextSerializer::generateAssembly(code);
-    FailureOr<SmallString<0>> fused =
+    // On gfx1100, LLVM 22 may fold a DPP move into an instruction whose second
+    // source is not a vector register, which the chip cannot encode. The only
+    // switch for that is global, so a second try hides the moves instead.
+    FailureOr<SmallString<0>> text =
         TextSerializer::generateAssembly(*llvm::CloneModule(code));
-    if (failed(fused) || !hasConstantInLongDpp(*fused))
-      return fused;
-    keepDppMovesApart(code);
-    return TextSerializer::generateAssembly(code);
+    if (failed(text))
+      return failure();
+    llvm::Expected<std::string> assembled = assembleForAMD(*text, target);
+    if (!assembled) {
+      llvm::consumeError(assembled.takeError());
+      keepDppMovesApart(code);
+      text = TextSerializer::generateAssembly(code);
+      if (failed(text))
+        return failure();
+      assembled = assembleForAMD(*text, target);
+    }
+    if (!assembled)
+      return emitError(getOperation().getLoc(),
+                       llvm::toString(assembled.takeError()));
+    object = std::move(*assembled);
+    return text;
   }
 };
 } // namespace
@@ -187,20 +203,12 @@ static FailureOr<std::string> serializeForNVIDIA(gpu::GPUModuleOp module,
 static FailureOr<std::string> serializeForAMD(gpu::GPUModuleOp module,
                                               OutputFormat format) {
   ROCDL::SerializeGPUModuleBase::init();
-  auto target = cast<ROCDL::ROCDLTargetAttr>(getTarget(module));
-  FailureOr<std::string> text =
-      AMDSerializer(*module, target).serialize(format);
+  AMDSerializer serializer(*module,
+                           cast<ROCDL::ROCDLTargetAttr>(getTarget(module)));
+  FailureOr<std::string> text = serializer.serialize(format);
   if (failed(text) || format <= OutputFormat::Assembly)
     return text;
-  FailureOr<SmallVector<char, 0>> object = ROCDL::assembleIsa(
-      *text, target.getTriple(), target.getChip(), target.getFeatures(),
-      [&] { return emitError(module.getLoc()); });
-  if (failed(object))
-    return failure();
-  // Upstream prints the assembler's errors, and then gives an empty object.
-  if (object->empty())
-    return emitError(module.getLoc(), "LLVM's assembler refused the code");
-  return report(module, linkHsaco({object->data(), object->size()}));
+  return report(module, linkHsaco(serializer.object));
 }
 
 FailureOr<std::string> warp::serializeModule(gpu::GPUModuleOp module,
