@@ -95,7 +95,9 @@ static LogicalResult lowerAffine(Operation *routine) {
   populateAffineToVectorConversionPatterns(patterns);
   ConversionTarget target(*context);
   target.addLegalDialect("arith", "memref", "scf", "vector");
-  return applyPartialConversion(routine, target, std::move(patterns));
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  return applyPartialConversion(routine, target, std::move(patterns), config);
 }
 
 namespace {
