@@ -26,6 +26,7 @@ public:
 
 private:
   void checkOp(Operation *op);
+  bool isProven(Block *block, Scope scope) const;
   bool keepsThreads(Block &block, Scope scope);
   LogicalResult checkWay(Operation *op, Scope scope);
   void checkPromise(Operation *op, Value value, Promise promise, Value handle,
@@ -106,10 +107,22 @@ bool UniformityChecker::keepsThreads(Block &block, Scope scope) {
   return absent && absent->empty();
 }
 
+/// A way that keeps wider groups together keeps these too. That is what makes
+/// nested splits linear: each finds its parent's way already done.
+bool UniformityChecker::isProven(Block *block, Scope scope) const {
+  constexpr unsigned maxSteps = 4;
+  const HandleInfo *groups = scope.groups;
+  for (unsigned step = 0; groups && step < maxSteps; ++step) {
+    if (provenWays.contains({block, groups}))
+      return true;
+    groups = groups->wider;
+  }
+  return provenWays.contains({block, nullptr});
+}
+
 LogicalResult UniformityChecker::checkWay(Operation *op, Scope scope) {
   SmallVector<Block *> way;
-  for (Block *block = op->getBlock();
-       !provenWays.contains({block, scope.groups});
+  for (Block *block = op->getBlock(); !isProven(block, scope);
        block = block->getParentOp()->getBlock()) {
     way.push_back(block);
     if (block->getParentOp() == routine.op)

@@ -113,6 +113,7 @@ void HandleAnalysis::visit(Operation *op) {
   }
 
   HandleInfo view = *source;
+  view.wider = source;
   if (auto group = dyn_cast<GroupOp>(op))
     addKey(view, group.getLabel(), group);
   else
@@ -123,6 +124,7 @@ void HandleAnalysis::visit(Operation *op) {
 void HandleAnalysis::visitDiverge(DivergeOp op, const HandleInfo &parent) {
   for (OpResult result : op->getResults()) {
     HandleInfo half = parent;
+    half.wider = &parent;
     if (std::optional<LaneSet> set = getStaticSet(result.getType())) {
       setStaticLanes(half, set->getMask(getStoredWidth(half)));
       define(result, half);
@@ -157,6 +159,7 @@ void HandleAnalysis::visitMerge(MergeOp op, const HandleInfo &lhs) {
   if (!set || lhs.family != rhs->family || lhs.familyBits != rhs->familyBits)
     return;
   HandleInfo merged = lhs;
+  merged.wider = lhs.wider == rhs->wider ? lhs.wider : nullptr;
   setStaticLanes(merged, set->getMask(getStoredWidth(merged)));
   define(op.getResult(), merged);
 }

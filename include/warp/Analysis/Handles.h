@@ -47,6 +47,8 @@ struct HandleInfo {
   /// and the lanes of that one.
   const LaneNode *family = nullptr;
   uint64_t familyBits = 0;
+  /// A handle each of whose groups holds whole groups of this one, if any.
+  const HandleInfo *wider = nullptr;
 
   bool hasKey(Value key) const;
   /// The lanes that the group of `lane` may have.

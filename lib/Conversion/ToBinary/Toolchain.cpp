@@ -110,7 +110,7 @@ static Expected<std::string> runInFolder(StringRef program, StringRef folder,
               stream << input.contents;
               return llvm::Error::success();
             }))
-      return std::move(error);
+      return error;
 
   SmallVector<StringRef> command = {program};
   for (std::string &argument : arguments) {
