@@ -38,7 +38,7 @@ static Verdict judgeIsolated(Workbench &bench, const Program &program,
     return verdict.summary + "\n" + verdict.details;
   });
   if (!ending.crash.empty())
-    return {Verdict::Violation, ending.crash};
+    return {Verdict::Violation, ending.crash, ending.crash + ending.place};
   auto [summary, details] = StringRef(ending.result).split('\n');
   return {summary.empty() ? Verdict::Sound : Verdict::Violation, summary.str(),
           details.str()};
@@ -177,7 +177,7 @@ LogicalResult fuzz::testMutants(Workbench &bench, const Campaign &campaign,
                           ending.isUpstream ? "in MLIR alone, " : "", number,
                           ending.crash.empty()
                               ? "it fails only after the mutants before it"
-                              : ending.crash);
+                              : ending.crash + ending.place);
         ++(ending.isUpstream ? upstreamCrashes : crashes);
         return crashes < campaign.maxFailures;
       });

@@ -17,6 +17,9 @@ using namespace mlir;
 using namespace mlir::warp;
 using namespace mlir::warp::fuzz;
 
+/// Far above what a generated program takes. Shrinking makes endless loops.
+static constexpr uint64_t maxSteps = 2'000'000;
+
 /// Upstream unrolls `scf.for` by a function, and has no pass for it.
 static constexpr StringLiteral unrolling = "(unroll scf.for by 2)";
 
@@ -162,7 +165,7 @@ LogicalResult Trial::simulate(ModuleOp module, const sim::Target &target,
   if (failed(executable))
     return violate("the simulator refuses it");
   FailureOr<sim::Statistics> statistics =
-      executable->run({{program.blocks, 1, 1}, program.block}, arguments);
+      executable->run({{program.blocks, 1, 1}, program.block, maxSteps}, arguments);
   if (failed(statistics))
     return violate("a run faults");
   if (observer)

@@ -2,6 +2,7 @@
 
 #include "Workers.h"
 
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -24,11 +25,26 @@ using namespace mlir::warp::fuzz;
 
 static constexpr uint64_t numbersPerChild = 2000;
 static constexpr rlim_t maxChildBytes = rlim_t(4) << 30;
-/// A child that crashes exits with the number of the signal, plus this if the
-/// crash is upstream's.
-static constexpr int upstreamFlag = 64;
+
+namespace {
+/// What a child that crashes leaves for its parent, whose addresses it shares.
+struct CrashSite {
+  bool isInUpstreamCall;
+  int signal;
+  int depth;
+  std::array<void *, 1 << 18> frames;
+
+  /// From the crash to `main`. The first two frames are the signal's, and the
+  /// last is the executable's entry point.
+  ArrayRef<void *> getStack() const {
+    return depth > 3 ? ArrayRef(frames).slice(2, depth - 3) : ArrayRef<void *>();
+  }
+};
+} // namespace
 
 static bool isInUpstreamCall = false;
+/// Null but in `runIsolated`.
+static CrashSite *crashSite = nullptr;
 
 static void require(bool succeeded, const char *call) {
   if (!succeeded)
@@ -55,29 +71,44 @@ void fuzz::callUpstream(function_ref<void()> work) {
   work();
 }
 
-/// The project's code is linked into the executable and MLIR's is not. So in a
-/// crash that is upstream's, the stack has libraries above the fuzzer's frames,
-/// and nothing of the executable above those but the signal handler.
-static bool isUpstreamCrash(ArrayRef<void *> frames) {
-  auto getObject = [](void *address) {
-    Dl_info info;
-    return dladdr(address, &info) ? info.dli_fbase : nullptr;
-  };
-  void *executable = getObject(&isInUpstreamCall);
-  auto isOurs = [&](void *frame) { return getObject(frame) == executable; };
-  // The handler and the C library's return from it come first, and the
-  // executable's entry point last.
-  if (!isInUpstreamCall || frames.size() < 4 || isOurs(frames[2]))
-    return false;
-  frames = frames.drop_front(2).drop_back();
-  return llvm::none_of(frames.drop_until(isOurs).drop_while(isOurs), isOurs);
+static Dl_info locate(void *address) {
+  Dl_info info{};
+  dladdr(address, &info);
+  return info;
+}
+
+/// The project's code is linked into the executable and MLIR's is not. But the
+/// executable also exports the templates that both use, and no other function.
+static bool isOurs(void *frame) {
+  Dl_info info = locate(frame);
+  return info.dli_fbase == locate(&crashSite).dli_fbase && !info.dli_sname;
+}
+
+/// Whether the fuzzer's own frames are the only ones of the project.
+static bool isUpstreamCrash(const CrashSite &site) {
+  ArrayRef<void *> stack = site.getStack();
+  return site.isInUpstreamCall && !stack.empty() && !isOurs(stack.front()) &&
+         llvm::none_of(stack.drop_until(isOurs).drop_while(isOurs), isOurs);
+}
+
+/// The innermost function of MLIR that has a name.
+static std::string findPlace(const CrashSite &site) {
+  for (void *frame : site.getStack())
+    if (const char *symbol = locate(frame).dli_sname)
+      if (std::string name = llvm::demangle(symbol);
+          StringRef(name).starts_with("mlir::"))
+        return " under " + name.substr(0, name.find_first_of("(<"));
+  return "";
 }
 
 static void exitOnSignal(int number) {
-  static std::array<void *, 1 << 18> frames;
-  int count = backtrace(frames.data(), frames.size());
-  bool isUpstream = isUpstreamCrash(ArrayRef(frames).take_front(count));
-  _exit(number + (isUpstream ? upstreamFlag : 0));
+  if (crashSite) {
+    crashSite->isInUpstreamCall = isInUpstreamCall;
+    crashSite->signal = number;
+    crashSite->depth =
+        backtrace(crashSite->frames.data(), crashSite->frames.size());
+  }
+  _exit(EXIT_FAILURE);
 }
 
 static void restartClock() {
@@ -112,6 +143,9 @@ static pid_t spawn(function_ref<bool()> work) {
 }
 
 Ending fuzz::runIsolated(function_ref<std::string()> work) {
+  static CrashSite &site = *makeShared<CrashSite>(1);
+  site.signal = site.depth = 0;
+  llvm::SaveAndRestore recording(crashSite, &site);
   std::array<int, 2> ends;
   require(pipe(ends.data()) == 0, "pipe");
   pid_t child = spawn([&] {
@@ -125,16 +159,14 @@ Ending fuzz::runIsolated(function_ref<std::string()> work) {
   int status = 0;
   require(waitpid(child, &status, 0) == child, "waitpid");
   if (status == 0)
-    return {std::string(result), "", false};
+    return {std::string(result)};
 
-  int code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
-  int number = code & ~upstreamFlag;
-  std::string crash = std::string("it crashes: ") + strsignal(number);
-  if (number == SIGPROF)
+  std::string crash = "it ends the process";
+  if (site.signal == SIGPROF)
     crash = "it hangs";
-  else if (number == EXIT_FAILURE)
-    crash = "it ends the process";
-  return {"", crash, code != number};
+  else if (site.signal)
+    crash = std::string("it crashes (") + strsignal(site.signal) + ")";
+  return {"", crash, findPlace(site), isUpstreamCrash(site)};
 }
 
 //===----------------------------------------------------------------------===//

@@ -15,7 +15,7 @@
 namespace mlir::warp::fuzz {
 
 /// The processor time after which one piece of work counts as a hang.
-constexpr unsigned maxSeconds = 10;
+constexpr unsigned maxSeconds = 5;
 
 /// A tally to which all children add. It lasts as long as the process.
 Tally &makeSharedTally();
@@ -31,7 +31,9 @@ struct Ending {
   /// What the work returned, if it did.
   std::string result;
   /// Otherwise "it hangs" or the like.
-  std::string crash;
+  std::string crash = {};
+  /// " under mlir::f", if the stack has a function of MLIR.
+  std::string place = {};
   /// Whether the crash was in `callUpstream`, with none of the project's code
   /// on the stack above that.
   bool isUpstream = false;
