@@ -6,6 +6,7 @@
 #include "Oracle.h"
 #include "Shrink.h"
 #include "Workers.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
 #include "warp/Support/Source.h"
 #include "llvm/ADT/StringExtras.h"
@@ -95,12 +96,14 @@ LogicalResult fuzz::testPrograms(Workbench &bench, const Campaign &campaign,
   runInWorkers(
       campaign.first, campaign.count, campaign.jobs,
       [&](uint64_t number) {
-        if (ignoredRule)
-          return !needsRule(bench, campaign.seed, number, *ignoredRule, tally);
-        return judge(bench, generateProgram(campaign.seed, number), tally)
-                   .kind != Verdict::Violation;
+        bool fails =
+            ignoredRule
+                ? needsRule(bench, campaign.seed, number, *ignoredRule, tally)
+                : judge(bench, generateProgram(campaign.seed, number), tally)
+                          .kind == Verdict::Violation;
+        return fails ? Outcome::Failed : Outcome::Passed;
       },
-      [&](uint64_t number) {
+      [&](uint64_t number, const Ending &) {
         reportProgram(bench, campaign.seed, number, ignoredRule);
         return ++violations < campaign.maxFailures;
       });
@@ -158,26 +161,22 @@ LogicalResult fuzz::testMutants(Workbench &bench, const Campaign &campaign,
     return success();
   }
 
+  bench.dropErrors();
   Tally &tally = makeSharedTally();
   unsigned crashes = 0;
   unsigned upstreamCrashes = 0;
   runInWorkers(
       campaign.first, campaign.count, campaign.jobs,
       [&](uint64_t number) {
-        compileMutant(bench, make(number), tally);
-        return true;
+        std::string mutant = make(number);
+        compileMutant(bench, mutant, tally);
+        // MLIR's reader writes out of bounds on some damaged bytecode.
+        return isBytecode({mutant, ""}) ? Outcome::Spent : Outcome::Passed;
       },
-      [&](uint64_t number) {
-        Ending ending = runIsolated([&] {
-          Tally unused;
-          compileMutant(bench, make(number), unused);
-          return "";
-        });
-        outs() << formatv("{0}mutant {1}: {2}\n",
+      [&](uint64_t number, const Ending &ending) {
+        outs() << formatv("{0}mutant {1}: {2}{3}\n",
                           ending.isUpstream ? "in MLIR alone, " : "", number,
-                          ending.crash.empty()
-                              ? "it fails only after the mutants before it"
-                              : ending.crash + ending.place);
+                          ending.crash, ending.place);
         ++(ending.isUpstream ? upstreamCrashes : crashes);
         return crashes < campaign.maxFailures;
       });

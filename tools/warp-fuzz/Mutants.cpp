@@ -167,7 +167,6 @@ void fuzz::compileMutant(Workbench &bench, StringRef mutant, Tally &tally) {
       "warp-select{chip=gfx942},warp-lower-kernel-abi,"
       "gpu.module(warp-convert-to-llvm)"};
 
-  bench.takeErrors();
   OwningOpRef<ModuleOp> module;
   bool isValid = false;
   callUpstream([&] {

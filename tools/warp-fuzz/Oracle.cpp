@@ -23,9 +23,16 @@ static constexpr uint64_t maxSteps = 2'000'000;
 /// Upstream unrolls `scf.for` by a function, and has no pass for it.
 static constexpr StringLiteral unrolling = "(unroll scf.for by 2)";
 
+/// Two patterns of MLIR 22 fold a cast from `index` to a narrower integer and
+/// back, which changes the results of programs without any warp op.
+static constexpr StringLiteral canonicalization =
+    "canonicalize{disable-patterns="
+    "'(anonymous namespace)::IndexCastOfIndexCast',"
+    "'(anonymous namespace)::IndexCastUIOfIndexCastUI'}";
+
 static constexpr StringLiteral upstreamPasses[] = {
-    "canonicalize",
-    "canonicalize",
+    canonicalization,
+    canonicalization,
     "cse",
     "inline{default-pipeline= }",
     "sccp",
@@ -164,8 +171,8 @@ LogicalResult Trial::simulate(ModuleOp module, const sim::Target &target,
       sim::Executable::translate(kernel, target, observer);
   if (failed(executable))
     return violate("the simulator refuses it");
-  FailureOr<sim::Statistics> statistics =
-      executable->run({{program.blocks, 1, 1}, program.block, maxSteps}, arguments);
+  FailureOr<sim::Statistics> statistics = executable->run(
+      {{program.blocks, 1, 1}, program.block, maxSteps}, arguments);
   if (failed(statistics))
     return violate("a run faults");
   if (observer)
@@ -227,10 +234,17 @@ LogicalResult Trial::emulate(ModuleOp module, Vendor vendor) {
 }
 
 static void unrollLoops(ModuleOp module) {
-  // Upstream's function assumes that a loop does not start past its end.
   SmallVector<scf::ForOp> loops;
   module.walk([&](scf::ForOp loop) {
-    if (matchPattern(loop.getLowerBound(), m_Zero()))
+    // Upstream's function assumes that a loop does not start past its end.
+    bool startsAtZero = matchPattern(loop.getLowerBound(), m_Zero());
+    // In the loop for the remainder, threads are together in different
+    // iterations, which really breaks what a call promises about its arguments.
+    bool keepsPromises =
+        loop.getStaticTripCount() ||
+        !loop.walk([](func::CallOp) { return WalkResult::interrupt(); })
+             .wasInterrupted();
+    if (startsAtZero && keepsPromises)
       loops.push_back(loop);
   });
   for (scf::ForOp loop : loops)

@@ -29,6 +29,11 @@ public:
   /// The errors since the last call. Warnings are dropped.
   std::vector<Error> takeErrors() { return std::exchange(errors, {}); }
 
+  /// From now on, no code of the fuzzer runs for an error but an empty handler.
+  void dropErrors() {
+    context.getDiagEngine().registerHandler([](Diagnostic &) {});
+  }
+
 private:
   MLIRContext context{MLIRContext::Threading::DISABLED};
   llvm::StringMap<std::unique_ptr<PassManager>> pipelines;

@@ -37,13 +37,14 @@ struct CrashSite {
   /// From the crash to `main`. The first two frames are the signal's, and the
   /// last is the executable's entry point.
   ArrayRef<void *> getStack() const {
-    return depth > 3 ? ArrayRef(frames).slice(2, depth - 3) : ArrayRef<void *>();
+    return depth > 3 ? ArrayRef(frames).slice(2, depth - 3)
+                     : ArrayRef<void *>();
   }
 };
 } // namespace
 
 static bool isInUpstreamCall = false;
-/// Null but in `runIsolated`.
+/// Where this process records a crash, if it is a child.
 static CrashSite *crashSite = nullptr;
 
 static void require(bool succeeded, const char *call) {
@@ -51,12 +52,13 @@ static void require(bool succeeded, const char *call) {
     llvm::reportFatalUsageError(Twine(call) + " fails: " + strerror(errno));
 }
 
+/// The memory starts as zeros.
 template <typename T>
 static T *makeShared(size_t count) {
   void *memory = mmap(nullptr, sizeof(T) * count, PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   require(memory != MAP_FAILED, "mmap");
-  std::uninitialized_value_construct_n(static_cast<T *>(memory), count);
+  std::uninitialized_default_construct_n(static_cast<T *>(memory), count);
   return static_cast<T *>(memory);
 }
 
@@ -101,13 +103,20 @@ static std::string findPlace(const CrashSite &site) {
   return "";
 }
 
+static Ending describeCrash(const CrashSite &site) {
+  std::string crash = "it ends the process";
+  if (site.signal == SIGPROF)
+    crash = "it hangs";
+  else if (site.signal)
+    crash = std::string("it crashes (") + strsignal(site.signal) + ")";
+  return {"", crash, findPlace(site), isUpstreamCrash(site)};
+}
+
 static void exitOnSignal(int number) {
-  if (crashSite) {
-    crashSite->isInUpstreamCall = isInUpstreamCall;
-    crashSite->signal = number;
-    crashSite->depth =
-        backtrace(crashSite->frames.data(), crashSite->frames.size());
-  }
+  crashSite->isInUpstreamCall = isInUpstreamCall;
+  crashSite->signal = number;
+  crashSite->depth =
+      backtrace(crashSite->frames.data(), crashSite->frames.size());
   _exit(EXIT_FAILURE);
 }
 
@@ -117,13 +126,17 @@ static void restartClock() {
 }
 
 /// Starts a child that runs `work` within limits of time and memory.
-static pid_t spawn(function_ref<bool()> work) {
+static pid_t spawn(CrashSite &site, function_ref<bool()> work) {
+  // The first call loads a library, which a spoiled heap would not allow.
+  backtrace(site.frames.data(), 1);
+  site.signal = site.depth = 0;
   llvm::outs().flush();
   pid_t child = fork();
   require(child >= 0, "fork");
   if (child > 0)
     return child;
 
+  crashSite = &site;
   // A stack overflow leaves no room for the handler on the usual stack.
   static std::array<char, 1 << 16> handlerStack;
   stack_t stack{handlerStack.data(), 0, handlerStack.size()};
@@ -144,11 +157,10 @@ static pid_t spawn(function_ref<bool()> work) {
 
 Ending fuzz::runIsolated(function_ref<std::string()> work) {
   static CrashSite &site = *makeShared<CrashSite>(1);
-  site.signal = site.depth = 0;
-  llvm::SaveAndRestore recording(crashSite, &site);
+
   std::array<int, 2> ends;
   require(pipe(ends.data()) == 0, "pipe");
-  pid_t child = spawn([&] {
+  pid_t child = spawn(site, [&] {
     llvm::raw_fd_ostream(ends[1], /*shouldClose=*/true) << work();
     return true;
   });
@@ -158,39 +170,34 @@ Ending fuzz::runIsolated(function_ref<std::string()> work) {
   close(ends[0]);
   int status = 0;
   require(waitpid(child, &status, 0) == child, "waitpid");
-  if (status == 0)
-    return {std::string(result)};
-
-  std::string crash = "it ends the process";
-  if (site.signal == SIGPROF)
-    crash = "it hangs";
-  else if (site.signal)
-    crash = std::string("it crashes (") + strsignal(site.signal) + ")";
-  return {"", crash, findPlace(site), isUpstreamCrash(site)};
+  return status == 0 ? Ending{std::string(result)} : describeCrash(site);
 }
 
 //===----------------------------------------------------------------------===//
 // Campaigns
 //===----------------------------------------------------------------------===//
 
-void fuzz::runInWorkers(uint64_t first, uint64_t count, unsigned jobs,
-                        function_ref<bool(uint64_t)> passes,
-                        function_ref<bool(uint64_t)> onFailure) {
+void fuzz::runInWorkers(
+    uint64_t first, uint64_t count, unsigned jobs,
+    function_ref<Outcome(uint64_t)> test,
+    function_ref<bool(uint64_t, const Ending &)> onFailure) {
   struct State {
     std::atomic<uint64_t> taken;
     std::atomic<bool> isStopping;
   };
   State &state = *makeShared<State>(1);
   uint64_t *current = makeShared<uint64_t>(jobs);
+  CrashSite *sites = makeShared<CrashSite>(jobs);
   auto hasWork = [&] { return !state.isStopping && state.taken < count; };
   auto start = [&](unsigned job) {
-    return spawn([&] {
+    return spawn(sites[job], [&] {
       for (uint64_t done = 0; done < numbersPerChild && hasWork(); ++done) {
         uint64_t offset = state.taken++;
         current[job] = first + offset;
         restartClock();
-        if (offset < count && !passes(current[job]))
-          return false;
+        Outcome outcome = offset < count ? test(current[job]) : Outcome::Spent;
+        if (outcome != Outcome::Passed)
+          return outcome == Outcome::Spent;
       }
       return true;
     });
@@ -205,7 +212,8 @@ void fuzz::runInWorkers(uint64_t first, uint64_t count, unsigned jobs,
     require(ended != jobOf.end(), "wait");
     unsigned job = ended->second;
     jobOf.erase(ended);
-    if (status != 0 && !state.isStopping && !onFailure(current[job]))
+    if (status != 0 && !state.isStopping &&
+        !onFailure(current[job], describeCrash(sites[job])))
       state.isStopping = true;
     if (hasWork())
       jobOf[start(job)] = job;

@@ -20,13 +20,6 @@ constexpr unsigned maxSeconds = 5;
 /// A tally to which all children add. It lasts as long as the process.
 Tally &makeSharedTally();
 
-/// Calls `passes` with each of `count` numbers from `first`, in `jobs` children
-/// at a time. If it returns false, crashes or hangs, the parent calls
-/// `onFailure`, which says whether to go on.
-void runInWorkers(uint64_t first, uint64_t count, unsigned jobs,
-                  function_ref<bool(uint64_t)> passes,
-                  function_ref<bool(uint64_t)> onFailure);
-
 struct Ending {
   /// What the work returned, if it did.
   std::string result;
@@ -38,6 +31,20 @@ struct Ending {
   /// on the stack above that.
   bool isUpstream = false;
 };
+
+enum class Outcome : uint8_t {
+  Passed,
+  /// It passed, but may have spoiled the heap, so its child does no more.
+  Spent,
+  Failed,
+};
+
+/// Calls `test` with each of `count` numbers from `first`, in `jobs` children
+/// at a time. If one fails, crashes or hangs, the parent calls `onFailure`,
+/// which says whether to go on.
+void runInWorkers(uint64_t first, uint64_t count, unsigned jobs,
+                  function_ref<Outcome(uint64_t)> test,
+                  function_ref<bool(uint64_t, const Ending &)> onFailure);
 
 /// Runs `work` in a child and waits for it.
 Ending runIsolated(function_ref<std::string()> work);

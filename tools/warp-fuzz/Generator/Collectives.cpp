@@ -66,6 +66,8 @@ Term Generator::maskValue(const Handle &handle) {
           makeMask()});
     mask = combined;
   }
+  if (random.percent(15))
+    return op("i64", "warp.mask.bits $0", {mask});
   if (random.percent(70))
     return op("i32", "warp.mask.$0 $1",
               {random.oneOf({"count", "first"}), mask});

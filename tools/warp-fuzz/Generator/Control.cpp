@@ -10,7 +10,8 @@ static constexpr unsigned maxDepth = 4;
 
 /// Whether to write an op that waits here; now and then against the guess.
 bool Generator::mayWait(Reach needed) {
-  return !scope.handles.empty() && (scope.reach >= needed || random.percent(6));
+  return !scope.handles.empty() &&
+         (scope.reach >= needed || random.percent(35));
 }
 
 void Generator::statement() {
@@ -105,6 +106,25 @@ Term Generator::indexSwitch() {
   return result;
 }
 
+Term Generator::loopStart() {
+  if (random.percent(35))
+    return cast(position(chooseUnit()), "i32");
+  return cast(random.percent(70) ? commonValue() : anyValue(), "i32");
+}
+
+/// Writes a loop's statements, and returns the next value of `carried`.
+Term Generator::loopBody(const Term &carried) {
+  scope.values.push_back(carried);
+  if (random.percent(35)) {
+    // A counter, of which the body reads the high bits.
+    scope.values.push_back(divide(carried, chooseUnit()));
+    record(statements());
+    return binary("addi", carried, alignedValue(chooseUnit(), "i32"));
+  }
+  Term next = statements();
+  return random.percent(50) ? binary("addi", next, carried) : next;
+}
+
 Term Generator::forLoop() {
   StringRef type = random.oneOf({"index", "index", "i32"});
   Term lower = constant(0, type);
@@ -126,7 +146,7 @@ Term Generator::forLoop() {
     reach = trips.reach;
   }
 
-  Term initial = cast(random.percent(70) ? commonValue() : anyValue(), "i32");
+  Term initial = loopStart();
   Term result = name("i32");
   Term counter = name(type, lower.isCommon);
   Term carried = name("i32");
@@ -134,16 +154,14 @@ Term Generator::forLoop() {
        {result, random.percent(10) ? "unsigned " : "", counter, lower, upper,
         step, carried, initial});
   nested(reach, [&] {
-    scope.values.insert(scope.values.end(), {carried, counter});
-    Term next = statements();
-    line("scf.yield $0 : i32\n}",
-         {random.percent(50) ? binary("addi", next, carried) : next});
+    scope.values.push_back(counter);
+    line("scf.yield $0 : i32\n}", {loopBody(carried)});
   });
   return result;
 }
 
 Term Generator::whileLoop() {
-  Term initial = cast(random.percent(60) ? commonValue() : anyValue(), "i32");
+  Term initial = loopStart();
   Term trips = name("i32");
   Term result = name("i32");
   Term count = name("i32", true);
@@ -153,7 +171,7 @@ Term Generator::whileLoop() {
   Reach reach = Reach::Block;
   nested(Reach::Group, [&] {
     scope.values.insert(scope.values.end(), {count, carried});
-    Term passed = random.percent(30) ? statements() : carried;
+    Term passed = random.percent(30) ? loopBody(carried) : carried;
     Selector more = condition();
     reach = more.reach;
     Term early = op("i1", "arith.cmpi ult, $0, $1 : i32", {count, constant(3)});
@@ -164,9 +182,9 @@ Term Generator::whileLoop() {
     Term done = name("i32", true);
     Term passed = name("i32");
     line("^bb0($0: i32, $1: i32):", {done, passed});
-    scope.values.insert(scope.values.end(), {done, passed});
+    scope.values.push_back(done);
     line("scf.yield $1, $0 : i32, i32\n}",
-         {statements(), binary("addi", done, constant(1))});
+         {loopBody(passed), binary("addi", done, constant(1))});
   });
   scope.values.push_back(trips);
   return result;
@@ -223,11 +241,11 @@ Term Generator::branchLoop() {
   Term count = name("i32", true);
   Term carried = name("i32");
   line("cf.br ^loop$0($1, $2 : i32, i32)\n^loop$0($3: i32, $4: i32):",
-       {label, constant(0), anyValue("i32"), count, carried});
+       {label, constant(0), loopStart(), count, carried});
   Term result;
   nested(Reach::Group, [&] {
-    scope.values.insert(scope.values.end(), {count, carried});
-    result = statements();
+    scope.values.push_back(count);
+    result = loopBody(carried);
     Term early = op("i1", "arith.cmpi ult, $0, $1 : i32", {count, constant(2)});
     line("cf.cond_br $0, ^loop$1($2, $3 : i32, i32), ^exit$1\n^exit$1:",
          {binary("andi", early, condition().value), label,

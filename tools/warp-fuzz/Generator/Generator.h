@@ -68,7 +68,7 @@ struct Selector {
 };
 
 /// What the next op may use.
-struct Scope {
+struct Visible {
   std::vector<Term> values;
   /// Split conditions and labels.
   std::vector<Term> keys;
@@ -166,8 +166,11 @@ private:
   Term laneValue();
   Term load(const Term &index);
   Term arithmetic();
+  unsigned chooseUnit();
   int64_t nearMultiple(unsigned unit);
   Term alignedValue(unsigned unit, StringRef type);
+  Term globalPosition();
+  Term shiftPosition(const Term &value, unsigned unit);
   Term position(unsigned unit);
   Term divide(const Term &value, unsigned unit);
   Term highBits();
@@ -185,6 +188,8 @@ private:
   void yieldFrom(Reach reach, StringRef terminator = "scf.yield");
   Term ifElse();
   Term indexSwitch();
+  Term loopStart();
+  Term loopBody(const Term &carried);
   Term forLoop();
   Term whileLoop();
   Term affineLoop();
@@ -234,6 +239,8 @@ private:
   Random random;
   Slips slips;
   Program program;
+  /// The alignment that most of the program's index arithmetic is about.
+  unsigned usualUnit = 0;
   bool isLaunch = false;
   bool isBlockKnown = true;
   bool hasSlipped = false;
@@ -242,7 +249,7 @@ private:
   int budget = 0;
   unsigned nextName = 0;
   RoutineText routine;
-  Scope scope;
+  Visible scope;
   std::deque<Helper> helpers;
   std::string helperText;
 };

@@ -23,7 +23,7 @@ Program fuzz::generateProgram(uint64_t seed, uint64_t number, Slips slips) {
 
 Program Generator::run() {
   program.trialSeed = random.next();
-  if (random.percent(45))
+  if (random.percent(55))
     program.slip =
         static_cast<Rule>(random.below(llvm::to_underlying(Rule::Width) + 1));
   chooseLaunch();
@@ -126,8 +126,11 @@ std::string Generator::writeKernel() {
   text += " kernel";
   if (isBlockKnown)
     text += llvm::formatv(
-        " attributes {{known_block_size = array<i32: {0}>}",
-        llvm::make_range(program.block.begin(), program.block.end()));
+        " attributes {{known_block_size = array<i32: {0}>{1}}",
+        llvm::make_range(program.block.begin(), program.block.end()),
+        random.percent(30) ? ", known_grid_size = array<i32: " +
+                                 std::to_string(program.blocks) + ", 1, 1>"
+                           : "");
   return text + " {\n" + body + "gpu.return\n}\n}\n";
 }
 
@@ -171,7 +174,7 @@ const Helper &Generator::writeHelper(std::optional<HandleType> handle) {
 
   Reach reach = scope.reach;
   llvm::SaveAndRestore callerText(routine, RoutineText());
-  llvm::SaveAndRestore callerScope(scope, Scope());
+  llvm::SaveAndRestore callerScope(scope, Visible());
   scope.reach = reach;
   scope.values = {argument("%y", false),
                   argument("%x", helper.promise != Reach::Group)};
@@ -185,7 +188,7 @@ const Helper &Generator::writeHelper(std::optional<HandleType> handle) {
   ++budget;
   Term result = statements();
   if (random.percent(25))
-    result = call();
+    result = cast(call(), "i32");
   if (resultPromise != Reach::Lane && random.percent(80))
     result = cast(resultPromise == Reach::Group ? groupValue(scope.handles[0])
                                                 : commonValue(),

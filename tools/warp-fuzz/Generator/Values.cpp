@@ -149,6 +149,13 @@ Term Generator::arithmetic() {
                 lhs, rhs);
 }
 
+unsigned Generator::chooseUnit() {
+  unsigned unit = random.oneOf({2U, 4U, 8U, 16U, 32U, 32U, 64U, 64U, 64U});
+  if (!usualUnit)
+    usualUnit = unit;
+  return random.percent(70) ? usualUnit : unit;
+}
+
 /// Mostly a multiple of `unit`, and otherwise just off one.
 int64_t Generator::nearMultiple(unsigned unit) {
   int64_t multiple = unit * random.oneOf<int64_t>({1, 1, 1, 1, 2, 3, -1, -2});
@@ -176,24 +183,62 @@ Term Generator::alignedValue(unsigned unit, StringRef type) {
   return binary(opName, aligned, constant(nearMultiple(unit), type));
 }
 
+/// `block_id * block_dim + thread_id`, which is too small to overflow.
+Term Generator::globalPosition() {
+  StringRef type = random.oneOf({"i32", "index"});
+  StringRef flags = random.oneOf({"", "overflow<nsw>"});
+  Term first = op(type, "arith.muli $0, $1 $2 : #0",
+                  {cast(leaf("index", "gpu.block_id x", true), type),
+                   cast(leaf("index", "gpu.block_dim x", true), type), flags});
+  return op(type, "arith.addi $0, $1 $2 : #0",
+            {first, cast(threadId(), type), flags});
+}
+
+/// One more op on a position, after which its high bits may still be uniform.
+Term Generator::shiftPosition(const Term &value, unsigned unit) {
+  StringRef type = value.type;
+  switch (random.below(12)) {
+  case 0:
+    return cast(value, integerType());
+  case 1:
+    return divide(value, unit);
+  case 2: {
+    StringRef opName =
+        random.oneOf({"muli", "shli", "shrui", "shrsi", "divui"});
+    return binary(opName, value, constant(random.oneOf({1, 2, 2, 3, 4}), type));
+  }
+  case 3: {
+    // What the ids add may cancel out.
+    StringRef opName = random.oneOf({"subi", "subi", "addi"});
+    return binary(opName, value, cast(threadId(), type));
+  }
+  case 4:
+    return op(type, "arith.select $0, $1, $2 : #1",
+              {predicate(anyValue()), value, alignedValue(unit, type)});
+  case 5:
+    return masked(value, nearMultiple(unit) - 1);
+  default: {
+    std::array<Term, 2> terms = {value, alignedValue(unit, type)};
+    if (random.percent(30))
+      std::swap(terms[0], terms[1]);
+    return binary(random.oneOf({"addi", "addi", "addi", "addi", "addi", "subi",
+                                "subi", "ori", "xori", "andi", "minui"}),
+                  terms[0], terms[1]);
+  }
+  }
+}
+
 /// A value whose low bits differ by lane, like `base + lane`.
 Term Generator::position(unsigned unit) {
-  Term value = random.percent(75) ? threadId() : anyValue();
-  value = cast(value, integerType());
-  for (unsigned steps = random.below(3); steps > 0; --steps) {
-    if (random.percent(15)) {
-      value = cast(value, integerType());
-    } else if (random.percent(15)) {
-      value = divide(value, unit);
-    } else {
-      Term other = alignedValue(unit, value.type);
-      if (random.percent(30))
-        std::swap(value, other);
-      value = binary(random.oneOf({"addi", "addi", "addi", "addi", "subi",
-                                   "subi", "ori", "xori", "andi", "minui"}),
-                     value, other);
-    }
-  }
+  Term value;
+  if (random.percent(10))
+    value = globalPosition();
+  else
+    value = random.percent(65) ? threadId() : anyValue();
+  if (value.type == "i1" || random.percent(70))
+    value = cast(value, integerType());
+  for (unsigned steps = random.below(4); steps > 0; --steps)
+    value = shiftPosition(value, unit);
   return value;
 }
 
@@ -216,7 +261,7 @@ Term Generator::divide(const Term &value, unsigned unit) {
 
 /// Drops the low bits of a position, or just fails to.
 Term Generator::highBits() {
-  unsigned unit = random.oneOf({2U, 4U, 8U, 16U, 32U, 32U, 64U, 64U, 64U});
+  unsigned unit = chooseUnit();
   Term value = position(unit);
   StringRef type = value.type;
   switch (random.below(7)) {
@@ -235,6 +280,8 @@ Term Generator::highBits() {
                unit, value});
   default: {
     Term limit = alignedValue(unit, type);
+    if (random.percent(15))
+      limit = binary("subi", limit, constant(1, type));
     if (random.percent(25))
       return op("i1", "arith.cmpi $0, $1, $2 : #1",
                 {random.oneOf({"ugt", "sgt", "ule", "sle", "ult", "sge"}),
