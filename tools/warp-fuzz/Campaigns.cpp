@@ -52,8 +52,7 @@ static void reportProgram(Workbench &bench, uint64_t seed, uint64_t number,
   Verdict verdict = judgeIsolated(bench, program, ignoredRule);
   if (verdict.kind != Verdict::Violation)
     verdict.summary = "it fails only after the programs before it";
-  // Shrinking under an ignored rule could leave an unrelated fault behind.
-  else if (!ignoredRule)
+  else
     program.text = shrink(bench, program.text, [&](const std::string &text) {
       Program smaller = program;
       smaller.text = text;

@@ -298,8 +298,10 @@ Verdict Trial::run(std::optional<Rule> ignoredRule) {
   unsigned ops = 0;
   module->walk([&](Operation *) { ++ops; });
   tally.ops += ops;
-  if (succeeded(runDirectly(*module, /*checksClaims=*/isAccepted)) &&
-      !ignoredRule && succeeded(emulate(*module, Vendor::NVIDIA)) &&
+  // The analysis needs handles that keep all the other rules.
+  bool checksClaims = isAccepted || ignoredRule == Rule::Uniform;
+  if (succeeded(runDirectly(*module, checksClaims)) && !ignoredRule &&
+      succeeded(emulate(*module, Vendor::NVIDIA)) &&
       succeeded(emulate(*module, Vendor::AMD)))
     (void)transform(*module);
   return verdict;

@@ -141,6 +141,13 @@ void Generator::slipExecuting(const Handle &handle) {
 void Generator::slipUniform(const Handle &handle) {
   Term common = predicate(commonValue());
   Term varying = predicate(random.percent(50) ? highBits() : laneValue());
+  if (random.percent(20)) {
+    helperText +=
+        "func.func @trusting(%p: i1 {warp.uniform = \"block\"}) {\nreturn\n}\n";
+    line("func.call @trusting($0) : (i1) -> ()",
+         {isSlipping() ? varying : common});
+    return;
+  }
   line("scf.if $0 {", {isSlipping() ? varying : common});
   nested(Reach::Group, [&] {
     if (scope.depth == 1 && random.percent(30))
