@@ -27,8 +27,8 @@ static constexpr StringLiteral unrolling = "(unroll scf.for by 2)";
 /// back, which changes the results of programs without any warp op.
 static constexpr StringLiteral canonicalization =
     "canonicalize{disable-patterns="
-    "'(anonymous namespace)::IndexCastOfIndexCast',"
-    "'(anonymous namespace)::IndexCastUIOfIndexCastUI'}";
+    "{(anonymous namespace)::IndexCastOfIndexCast,"
+    "(anonymous namespace)::IndexCastUIOfIndexCastUI}}";
 
 static constexpr StringLiteral upstreamPasses[] = {
     canonicalization,
