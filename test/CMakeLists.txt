@@ -6,7 +6,11 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 get_directory_property(tools DIRECTORY ${PROJECT_SOURCE_DIR}/tools SUBDIRECTORIES)
 list(TRANSFORM tools REPLACE ".*/" "")
 
+# Links only the analysis, as another compiler would.
+add_warp_tool(warp-test-embedded-analysis Analysis/Inputs/EmbeddedAnalysis.cpp
+  LINK WarpAnalysis)
+
 add_custom_target(check-warp
   COMMAND ${WARP_LIT} -sv --show-unsupported ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS ${tools}
+  DEPENDS ${tools} warp-test-embedded-analysis
   USES_TERMINAL)

@@ -1,5 +1,6 @@
 add_warp_library(WarpAnalysis
   AbsentThreads.cpp
+  Acquires.cpp
   CheckHandleUses.cpp
   CheckLiveness.cpp
   CheckSources.cpp

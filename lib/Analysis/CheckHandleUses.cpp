@@ -8,6 +8,7 @@
 #include "Checks.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "warp/Dialect/Rules.h"
 
 using namespace mlir;
@@ -90,9 +91,34 @@ static LogicalResult checkAddress(const Routine &routine) {
   return success();
 }
 
+/// The checks rely on a kernel's block, and AMD chips do not enforce it.
+static LogicalResult checkLaunch(gpu::LaunchFuncOp launch,
+                                 SymbolTableCollection &symbols) {
+  Operation *kernel =
+      symbols.lookupNearestSymbolFrom(launch, launch.getKernel());
+  std::optional<BlockShape> shape =
+      kernel ? getKnownBlockShape(kernel) : std::nullopt;
+  if (!shape)
+    return success();
+  gpu::KernelDim3 sizes = launch.getBlockSizeOperandValues();
+  for (auto [axis, size, stated] : llvm::zip_equal(
+           StringRef("xyz"), ArrayRef({sizes.x, sizes.y, sizes.z}), *shape))
+    if (std::optional<int64_t> given = getConstantIntValue(size);
+        given && *given != stated)
+      return refuse(launch, Rule::Entry,
+                    "starts " + Twine(*given) + " threads along " +
+                        Twine(axis) + ", but the kernel states " +
+                        Twine(stated),
+                    "launch it with its 'known_block_size'");
+  return success();
+}
+
 LogicalResult warp::checkHandleUses(Operation *root, const DeviceCode &code) {
   bool anyFailed = false;
+  SymbolTableCollection symbols;
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op))
+      anyFailed |= failed(checkLaunch(launch, symbols));
     bool isForeign = !isa_and_present<WarpDialect>(op->getDialect());
     if ((!isForeign || succeeded(checkForeignOp(op))) &&
         succeeded(checkCaptures(op, code)))

@@ -170,7 +170,9 @@ LogicalResult LivenessChecker::checkWholeWarp(Operation *op, Value handle) {
   InFlightDiagnostic diag = emitRuleError(
       op, Rule::Executing,
       "needs the handle of the whole warp, not " + quote(handle.getType()));
-  diag.attachNote() << "pass 'all', or the 'dyn' handle of 'warp.entry'";
+  diag.attachNote()
+      << "pass 'all'; the 'dyn' handle of 'warp.entry' will do only "
+         "in the kernel itself, since a function's may be any group";
   return diag;
 }
 

@@ -90,7 +90,15 @@ static void warnAboutOffset(ShuffleOp op, unsigned width) {
 }
 
 static bool isUntypedCrossLane(Operation *op) {
+  if (isa_and_present<WarpDialect, arith::ArithDialect>(op->getDialect()))
+    return false;
   StringRef name = op->getName().getStringRef();
+  for (StringRef family :
+       {"gpu.subgroup_mma_", "nvvm.mma.", "nvvm.wmma.", "nvvm.wgmma.",
+        "nvvm.ldmatrix", "nvvm.stmatrix", "nvvm.cluster.", "rocdl.mfma.",
+        "rocdl.wmma.", "amdgpu.mfma", "amdgpu.wmma"})
+    if (name.starts_with(family))
+      return true;
   return llvm::is_contained({"gpu.shuffle",         "gpu.rotate",
                              "gpu.subgroup_reduce", "gpu.subgroup_broadcast",
                              "gpu.all_reduce",      "nvvm.shfl.sync",

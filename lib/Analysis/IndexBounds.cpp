@@ -38,16 +38,38 @@ static Value skipForwarding(Value value) {
 }
 
 namespace {
-/// A value that begins as `start`, and to which each iteration adds `step`.
+/// A value that begins as `start`, and to which each iteration adds `steps`.
 struct Counter {
-  Value start, step;
+  Value start;
+  SmallVector<Value, 2> steps;
   Operation *loop;
 };
 } // namespace
 
+/// Whether `sum` is `base` plus other terms, which then go to `steps`.
+static bool findSteps(Value sum, Value base, SmallVectorImpl<Value> &steps,
+                      unsigned &fuel) {
+  sum = skipForwarding(sum);
+  if (sum == base)
+    return true;
+  auto add = sum.getDefiningOp<arith::AddIOp>();
+  if (!add || !fuel)
+    return false;
+  --fuel;
+  for (unsigned side : {0, 1})
+    if (findSteps(add->getOperand(side), base, steps, fuel)) {
+      steps.push_back(add->getOperand(1 - side));
+      return true;
+    }
+  return false;
+}
+
 static std::optional<Counter> findCounter(Value value) {
   if (scf::ForOp loop = getLoopCountedBy(value))
-    return Counter{loop.getLowerBound(), loop.getStep(), loop};
+    return Counter{loop.getLowerBound(), {loop.getStep()}, loop};
+  // After unrolling, a second loop goes on from the result of the first.
+  if (auto loop = value.getDefiningOp<scf::ForOp>())
+    value = loop.getRegionIterArg(cast<OpResult>(value).getResultNumber());
   auto argument = dyn_cast<BlockArgument>(value);
   Operation *owner = argument ? argument.getOwner()->getParentOp() : nullptr;
   if (!isa_and_present<scf::ForOp, scf::WhileOp>(owner))
@@ -56,12 +78,12 @@ static std::optional<Counter> findCounter(Value value) {
   OpOperand *start = loop.getTiedLoopInit(argument);
   if (!start)
     return std::nullopt;
-  auto sum = skipForwarding(loop.getTiedLoopYieldedValue(argument)->get())
-                 .getDefiningOp<arith::AddIOp>();
-  for (unsigned side = 0; sum && side < 2; ++side)
-    if (skipForwarding(sum->getOperand(side)) == value)
-      return Counter{start->get(), sum->getOperand(1 - side), loop};
-  return std::nullopt;
+  Counter counter{start->get(), {}, loop};
+  unsigned fuel = searchFuel;
+  if (!findSteps(loop.getTiedLoopYieldedValue(argument)->get(), value,
+                 counter.steps, fuel))
+    return std::nullopt;
+  return counter;
 }
 
 //===----------------------------------------------------------------------===//
@@ -107,8 +129,11 @@ bool ThreadValues::addParts(ThreadSum &sum, Value value, bool isNegated,
     add(source);
   } else if (std::optional<Counter> counter = findCounter(value)) {
     add(counter->start);
-    sum.terms.push_back(
-        {counter->step, countLowZeros(counter->step), false, counter->loop});
+    for (Value step : counter->steps)
+      sum.terms.push_back({step, countLowZeros(step), false, counter->loop});
+    // A loop's result also depends on how often the loop ran.
+    if (op)
+      sum.terms.push_back({{}, /*lowZeros=*/64, false, counter->loop});
   } else if (isa_and_present<arith::AddIOp, arith::SubIOp>(op)) {
     add(op->getOperand(0));
     add(op->getOperand(1), isa<arith::SubIOp>(op));
@@ -201,8 +226,12 @@ unsigned ThreadValues::countLowZeros(Value value, unsigned &fuel) {
     unsigned count = zeros(rhs);
     return count ? std::min(count, zeros(lhs)) : 0;
   };
-  if (std::optional<Counter> counter = findCounter(value))
-    return fewer(counter->start, counter->step);
+  if (std::optional<Counter> counter = findCounter(value)) {
+    unsigned count = bits;
+    for (Value step : counter->steps)
+      count = std::min(count, zeros(step));
+    return count ? std::min(count, zeros(counter->start)) : 0;
+  }
   Operation *op = value.getDefiningOp();
   if (!op)
     return 0;

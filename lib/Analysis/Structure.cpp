@@ -6,6 +6,7 @@
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -14,6 +15,9 @@
 
 using namespace mlir;
 using namespace mlir::warp;
+
+/// Upstream's lifting takes quadratic time, and may nest once per block.
+static constexpr unsigned maxBlocks = 2048;
 
 static bool isAffine(Operation *op) {
   return op->getName().getDialectNamespace() == "affine";
@@ -110,6 +114,15 @@ struct LiftToSCF : ControlFlowToSCFTransformation {
         return arith::ConstantOp::create(builder, loc, zero);
     return ControlFlowToSCFTransformation::getUndefValue(loc, builder, type);
   }
+
+  FailureOr<Operation *> createUnreachableTerminator(Location loc,
+                                                     OpBuilder &builder,
+                                                     Region &region) override {
+    if (!isa<func::FuncOp>(region.getParentOp()))
+      return emitError(loc, "this loop has no way out, so it can never end");
+    return ControlFlowToSCFTransformation::createUnreachableTerminator(
+        loc, builder, region);
+  }
 };
 } // namespace
 
@@ -122,6 +135,10 @@ static LogicalResult liftBranches(Operation *routine) {
   IRRewriter rewriter(routine->getContext());
   LiftToSCF toSCF;
   for (Region *region : regions) {
+    if (llvm::hasNItemsOrMore(*region, maxBlocks + 1))
+      return emitError(region->getLoc())
+             << "a region has more than the limit of " << maxBlocks
+             << " blocks; use 'scf' for its control flow";
     (void)eraseUnreachableBlocks(rewriter, *region);
     DominanceInfo dominance;
     if (failed(transformCFGToSCF(*region, toSCF, dominance)))

@@ -7,18 +7,38 @@
 //===----------------------------------------------------------------------===//
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "warp/Analysis/Uniformity.h"
 
 using namespace mlir;
 using namespace mlir::warp;
 
+/// How many definitions one question may take apart.
+static constexpr unsigned searchFuel = 8;
+
 UniformityAnalysis::Fact UniformityAnalysis::ofHighBits(Value value,
                                                         unsigned lowBits) {
-  unsigned fuel = 8;
+  unsigned fuel = searchFuel;
   return ofHighBits(value, lowBits, fuel);
 }
 
-/// The same for a sum, in which what thread ids add may also cancel out.
+UniformityAnalysis::Fact UniformityAnalysis::ofTripCount(Operation *op) {
+  unsigned fuel = searchFuel;
+  return ofTripCount(op, fuel);
+}
+
+/// Bits of an `scf.for`'s start below the alignment of its end and its step
+/// never decide whether the counter has reached the end.
+UniformityAnalysis::Fact UniformityAnalysis::ofTripCount(Operation *op,
+                                                         unsigned &fuel) {
+  auto loop = cast<scf::ForOp>(op);
+  unsigned lowBits = std::min(threadValues.countLowZeros(loop.getUpperBound()),
+                              threadValues.countLowZeros(loop.getStep()));
+  return meet(ofHighBits(loop.getLowerBound(), lowBits, fuel),
+              useAll({loop.getUpperBound(), loop.getStep()}));
+}
+
+/// The high bits of a sum, in which what thread ids add may also cancel out.
 UniformityAnalysis::Fact UniformityAnalysis::ofSum(const ThreadSum &sum,
                                                    unsigned lowBits,
                                                    unsigned &fuel) {
@@ -34,7 +54,8 @@ UniformityAnalysis::Fact UniformityAnalysis::ofSum(const ThreadSum &sum,
   Fact fact = levels.ofTable(sum.offsets, lowBits);
   for (const ThreadSum::Term &term : sum.terms) {
     if (term.loop)
-      meetInto(fact, leavingLoop(term.loop, use(term.value)));
+      meetInto(fact, term.value ? leavingLoop(term.loop, use(term.value))
+                                : ofTripCount(term.loop, fuel));
     else if (term.value)
       meetInto(fact, term.lowZeros >= lowBits
                          ? use(term.value)

@@ -29,8 +29,6 @@ static bool isPrivateMemory(Type type) {
 }
 
 /// Whether threads that agree on the operands of `op` agree on its results.
-/// That takes in plain loads: memory that may be private has an address that
-/// counts as differing, and a store between two threads' loads would be a race.
 static bool followsOperands(Operation *op) {
   if (isa_and_present<arith::ArithDialect>(op->getDialect()))
     return true;
@@ -42,7 +40,13 @@ static bool followsOperands(Operation *op) {
   if (!llvm::is_contained({"math", "index", "complex", "vector", "memref"},
                           op->getName().getDialectNamespace()))
     return false;
-  return isMemoryEffectFree(op) || hasSingleEffect<MemoryEffects::Read>(op);
+  return isMemoryEffectFree(op);
+}
+
+static bool isPlainLoad(Operation *op) {
+  return llvm::is_contained({"memref", "vector"},
+                            op->getName().getDialectNamespace()) &&
+         !op->getNumRegions() && hasSingleEffect<MemoryEffects::Read>(op);
 }
 
 static Value getYielded(Region &region, unsigned index) {
@@ -85,6 +89,15 @@ UniformityAnalysis::Fact UniformityAnalysis::compute(Value value) {
   return ofResult(cast<OpResult>(value));
 }
 
+/// A load is as uniform as its address, since memory that may be private has an
+/// address that counts as differing. But warps that hold a lock in turn differ.
+UniformityAnalysis::Fact UniformityAnalysis::ofLoad(Operation *op) {
+  if (!opsAfterAcquires)
+    opsAfterAcquires = findOpsAfterAcquires(code);
+  return meet(useAll(op->getOperands()),
+              opsAfterAcquires->contains(op) ? Level::Warp : Level::Block);
+}
+
 UniformityAnalysis::Fact UniformityAnalysis::ofResult(OpResult result) {
   Operation *op = result.getOwner();
   if (isa_and_present<WarpDialect>(op->getDialect()))
@@ -105,6 +118,8 @@ UniformityAnalysis::Fact UniformityAnalysis::ofResult(OpResult result) {
     return *fact;
   if (followsOperands(op))
     return useAll(op->getOperands());
+  if (isPlainLoad(op))
+    return ofLoad(op);
   if (auto call = dyn_cast<CallOpInterface>(op))
     return ofCallResult(call, result.getResultNumber());
   if (op->getNumRegions())
@@ -215,15 +230,8 @@ UniformityAnalysis::Fact UniformityAnalysis::ofBranch(Operation *op) {
     return use(op->getOperand(0));
   if (auto loop = dyn_cast<scf::WhileOp>(op))
     return leavingLoop(loop, use(loop.getConditionOp().getCondition()));
-  if (auto loop = dyn_cast<scf::ForOp>(op)) {
-    // Bits of the start below the alignment of the end and the step never
-    // decide whether the counter has reached the end.
-    unsigned lowBits =
-        std::min(threadValues.countLowZeros(loop.getUpperBound()),
-                 threadValues.countLowZeros(loop.getStep()));
-    return meet(ofHighBits(loop.getLowerBound(), lowBits),
-                useAll({loop.getUpperBound(), loop.getStep()}));
-  }
+  if (isa<scf::ForOp>(op))
+    return ofTripCount(op);
   return runsRegionsOnce(op) ? Level::Block : Level::Lane;
 }
 

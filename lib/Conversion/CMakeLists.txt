@@ -19,6 +19,7 @@ add_warp_library(WarpConversion
   ToBinary/ConvertToLLVM.cpp
   ToBinary/KernelABI.cpp
   ToBinary/ModuleToBinary.cpp
+  ToBinary/PrepareForLLVM.cpp
   ToBinary/Serialize.cpp
   ToBinary/Toolchain.cpp
   LINK WarpSupport WarpTransforms)

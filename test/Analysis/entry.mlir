@@ -109,3 +109,21 @@ func.func @captured(%w: !warp.lanes<all>, %n: index) {
   }
   return
 }
+
+// -----
+module attributes {gpu.container_module} {
+  gpu.module @m {
+    gpu.func @k() kernel attributes {known_block_size = array<i32: 64, 1, 1>} {
+      %w = warp.entry : !warp.lanes<all>
+      gpu.return
+    }
+  }
+  func.func @wrong_launch() {
+    %c1 = arith.constant 1 : index
+    %c48 = arith.constant 48 : index
+    // expected-error @below {{starts 48 threads along x, but the kernel states 64 [entry]}}
+    // expected-note @below {{launch it with its 'known_block_size'}}
+    gpu.launch_func @m::@k blocks in (%c1, %c1, %c1) threads in (%c48, %c1, %c1)
+    return
+  }
+}

@@ -60,6 +60,20 @@ gpu.module @m {
       %next = arith.addi %sum, %x : index
       scf.yield %next : index
     }
+    // A loop's result keeps the alignment of its steps, if the trips agree.
+    %same = scf.for %i = %c1 to %n step %c1 iter_args(%at = %x) -> index {
+      %half = arith.addi %at, %c32 : index
+      %next = arith.addi %half, %c32 : index
+      scf.yield %next : index
+    }
+    %17 = arith.divui %same, %c32 : index
+    // CHECK: line [[@LINE-1]]): tiles of 32
+    %differing = scf.for %i = %x to %n step %c1 iter_args(%at = %x) -> index {
+      %next = arith.addi %at, %c32 : index
+      scf.yield %next : index
+    }
+    %18 = arith.divui %differing, %c32 : index
+    // CHECK: line [[@LINE-1]]): lane
     gpu.return
   }
 
@@ -84,6 +98,17 @@ gpu.module @m {
     // CHECK: line [[@LINE-1]]): lane, because of %alloca
     %3 = memref.atomic_rmw addi %v, %m[%c0] : (i32, memref<?xi32>) -> i32
     // CHECK: line [[@LINE-1]]): lane
+    // That atomic may have taken a lock, under which each warp reads in turn.
+    %locked = memref.load %m[%c0] : memref<?xi32>
+    // CHECK: line [[@LINE-1]]): warp
+    gpu.barrier
+    %shared = memref.load %m[%c0] : memref<?xi32>
+    // CHECK: line [[@LINE-1]]): block
+    scf.for %i = %v to %v step %v : i32 {
+      %again = memref.load %m[%c0] : memref<?xi32>
+      // CHECK: line [[@LINE-1]]): warp
+      %old = memref.atomic_rmw addi %v, %m[%c0] : (i32, memref<?xi32>) -> i32
+    }
     %4 = ub.poison : i32
     // CHECK: line [[@LINE-1]]): lane
     gpu.return

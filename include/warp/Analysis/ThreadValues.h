@@ -34,7 +34,8 @@ evaluateInEachThread(Operation *op, ArrayRef<const ThreadTable *> operands);
 /// other terms.
 struct ThreadSum {
   struct Term {
-    /// Null for a term on which the whole block agrees.
+    /// Null for the trip count of `loop`, or with no `loop` for a term on which
+    /// the whole block agrees.
     Value value;
     unsigned lowZeros;
     /// Whether the term is `value` itself, not negated or added many times.

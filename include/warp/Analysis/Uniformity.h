@@ -32,6 +32,10 @@ Promise getResultPromise(Operation *function, unsigned index);
 /// Whether every lane that reaches `op` runs its regions exactly once.
 bool runsRegionsOnce(Operation *op);
 
+/// The ops that a warp may reach after an atomic or a fence, with no barrier in
+/// between.
+DenseSet<Operation *> findOpsAfterAcquires(const DeviceCode &code);
+
 /// Where a value that is not uniform starts to differ.
 struct Origin {
   Value value;
@@ -101,6 +105,7 @@ private:
   Fact ofKeysOf(Value handle);
   Fact ofPromise(Promise promise, Value handle);
   Fact ofResult(OpResult result);
+  Fact ofLoad(Operation *op);
   Fact ofWarpResult(OpResult result);
   Fact ofMergeSide(MergeOp merge);
   Fact ofCallResult(CallOpInterface call, unsigned index);
@@ -113,6 +118,8 @@ private:
   // Index arithmetic, in UniformityOfIndices.cpp.
   std::optional<Fact> ofIndexArithmetic(Operation *op);
   std::optional<Fact> ofComparison(arith::CmpIOp op);
+  Fact ofTripCount(Operation *op);
+  Fact ofTripCount(Operation *op, unsigned &fuel);
   Fact ofRoundedDown(Operation *division);
   std::optional<ThreadSum> splitSum(Value value);
   Fact ofSum(const ThreadSum &sum, unsigned lowBits, unsigned &fuel);
@@ -126,6 +133,7 @@ private:
   Levels levels;
 
   DenseMap<std::pair<const ThreadTable *, unsigned>, Level> tableLevels;
+  std::optional<DenseSet<Operation *>> opsAfterAcquires;
   DenseMap<Value, State *> states;
   std::deque<State> stateStorage;
   SmallVector<Value> pending;

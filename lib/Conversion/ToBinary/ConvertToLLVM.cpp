@@ -1,5 +1,6 @@
 //===- ConvertToLLVM.cpp - From selected code to LLVM ops -----------------===//
 
+#include "PrepareForLLVM.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
@@ -8,19 +9,13 @@
 #include "mlir/Conversion/MathToROCDL/MathToROCDL.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
-#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
-#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
-#include "mlir/Dialect/Math/Transforms/Passes.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
-#include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/DialectConversion.h"
 #include "warp/Conversion/Binary.h"
 #include "warp/Conversion/Passes.h"
 #include "warp/Dialect/Kernels.h"
@@ -32,82 +27,6 @@ namespace mlir::warp {
 
 using namespace mlir;
 using namespace mlir::warp;
-
-/// Upstream calls NVIDIA's math library for these, though each is one
-/// instruction, so they would not compile without a CUDA toolkit.
-template <typename From, typename To>
-static LogicalResult useIntrinsic(From op, PatternRewriter &rewriter) {
-  if (!LLVM::isCompatibleType(op.getType()))
-    return failure();
-  rewriter.replaceOpWithNewOp<To>(op, op.getLhs(), op.getRhs());
-  return success();
-}
-
-/// Rewrites the ops that upstream's conversions to LLVM do not take. None of
-/// the patterns moves an op.
-static LogicalResult expandOps(gpu::GPUModuleOp module) {
-  RewritePatternSet patterns(module.getContext());
-  patterns.add(useIntrinsic<arith::MaxNumFOp, LLVM::MaxNumOp>);
-  patterns.add(useIntrinsic<arith::MinNumFOp, LLVM::MinNumOp>);
-  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-  math::populateExpansionPatterns(patterns, {"clampf"});
-  memref::populateExpandStridedMetadataPatterns(patterns);
-  populateVectorToSCFConversionPatterns(
-      patterns, VectorTransferToSCFOptions().enableFullUnroll());
-  vector::populateVectorBitCastLoweringPatterns(patterns);
-  vector::populateVectorBroadcastLoweringPatterns(patterns);
-  vector::populateVectorContractLoweringPatterns(
-      patterns, vector::VectorContractLowering::OuterProduct);
-  vector::populateVectorFromElementsUnrollPatterns(patterns);
-  vector::populateVectorToElementsUnrollPatterns(patterns);
-  vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
-  vector::populateVectorInterleaveLoweringPatterns(patterns);
-  vector::populateVectorMaskMaterializationPatterns(
-      patterns, /*force32BitVectorIndices=*/false);
-  vector::populateVectorMaskOpLoweringPatterns(patterns);
-  vector::populateVectorMultiReductionLoweringPatterns(
-      patterns, vector::VectorMultiReductionLowering::InnerParallel);
-  vector::populateVectorRankReducingFMAPattern(patterns);
-  vector::populateVectorShapeCastLoweringPatterns(patterns);
-  vector::populateVectorStepLoweringPatterns(patterns);
-  vector::populateVectorTransferLoweringPatterns(patterns,
-                                                 /*maxTransferRank=*/1);
-  vector::populateVectorTransposeLoweringPatterns(
-      patterns, vector::VectorTransposeLowering::EltWise);
-  return applyPatternsGreedily(
-      module, std::move(patterns),
-      GreedyRewriteConfig().setRegionSimplificationLevel(
-          GreedySimplifyRegionLevel::Disabled));
-}
-
-/// Whether the memory of `alloca` may be used by a later iteration of a loop.
-static bool mayOutliveIteration(memref::AllocaOp alloca) {
-  Operation *scope =
-      alloca->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
-  auto loop = alloca->getParentOfType<LoopLikeOpInterface>();
-  return loop && scope->isProperAncestor(loop) &&
-         !llvm::all_of(alloca->getUses(), [](OpOperand &use) {
-           Operation *user = use.getOwner();
-           if (isa<memref::StoreOp, vector::StoreOp>(user))
-             return use.getOperandNumber() == 1;
-           return isa<memref::LoadOp, vector::LoadOp>(user);
-         });
-}
-
-/// LLVM takes an `alloca` outside the entry block for a dynamic one, which
-/// stays out of registers and which NVPTX cannot always compile.
-static void hoistAllocas(gpu::GPUModuleOp module) {
-  for (auto function : module.getOps<FunctionOpInterface>()) {
-    SmallVector<memref::AllocaOp> allocas;
-    function.walk([&](memref::AllocaOp alloca) {
-      if (!alloca->getNumOperands() && !mayOutliveIteration(alloca))
-        allocas.push_back(alloca);
-    });
-    for (memref::AllocaOp alloca : allocas)
-      if (alloca != &function.front().front())
-        alloca->moveBefore(&function.front().front());
-  }
-}
 
 /// Upstream's conversion for AMD also knows LLVM's math intrinsics, and prefers
 /// some that the back end cannot compile.
@@ -137,6 +56,25 @@ static void addConversions(OpPassManager &passes, Vendor vendor,
   // What the vendors' libraries leave, such as bit counts.
   passes.addPass(createConvertMathToLLVMPass());
   passes.addPass(createReconcileUnrealizedCastsPass());
+}
+
+/// Upstream gives each `func.func` a twin for calls from C, and sends calls of
+/// an external function to that twin's name.
+static void removeCWrappers(gpu::GPUModuleOp module,
+                            ArrayRef<StringRef> names) {
+  SymbolTable symbols(module);
+  for (StringRef name : names) {
+    auto twin =
+        symbols.lookup<LLVM::LLVMFuncOp>(("_mlir_ciface_" + name).str());
+    auto function = symbols.lookup<LLVM::LLVMFuncOp>(name);
+    if (!twin || !function)
+      continue;
+    if (twin.isExternal()) {
+      function.eraseBody();
+      function.setLinkage(LLVM::Linkage::External);
+    }
+    symbols.erase(twin);
+  }
 }
 
 static void annotate(LLVM::LLVMFuncOp function, Vendor vendor, bool isPrivate) {
@@ -204,15 +142,18 @@ struct ConvertToLLVMPass
         return emitError(symbol.getLoc())
                << "a block has 1 to " << maxBlockThreads << " threads";
     }
+    auto functionNames =
+        llvm::map_to_vector(module.getOps<func::FuncOp>(),
+                            [](func::FuncOp op) { return op.getSymName(); });
     OpPassManager passes(gpu::GPUModuleOp::getOperationName());
     addConversions(passes, chip.vendor, chip.name);
-    if (failed(expandOps(module)))
-      return emitError(module.getLoc(), "the vector ops could not be expanded");
-    hoistAllocas(module);
+    if (failed(prepareForLLVM(module, chip.vendor)))
+      return failure();
     if ((chip.vendor == Vendor::AMD && failed(callAMDMathLibrary(module))) ||
         failed(runPipeline(passes, module)) ||
         failed(checkConverted(module, chip.vendor, chip.name)))
       return failure();
+    removeCWrappers(module, functionNames);
     for (auto function : module.getOps<LLVM::LLVMFuncOp>())
       annotate(function, chip.vendor,
                privateNames.contains(function.getSymNameAttr()));

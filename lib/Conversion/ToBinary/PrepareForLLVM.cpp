@@ -1,0 +1,161 @@
+//===- PrepareForLLVM.cpp - What must happen before conversion ------------===//
+
+#include "PrepareForLLVM.h"
+
+#include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "warp/Analysis/DeviceCode.h"
+
+using namespace mlir;
+using namespace mlir::warp;
+
+/// Upstream calls NVIDIA's math library for these, though each is one
+/// instruction, so they would not compile without a CUDA toolkit.
+template <typename From, typename To>
+static LogicalResult useIntrinsic(From op, PatternRewriter &rewriter) {
+  if (!LLVM::isCompatibleType(op.getType()))
+    return failure();
+  rewriter.replaceOpWithNewOp<To>(op, op.getLhs(), op.getRhs());
+  return success();
+}
+
+/// Rewrites the ops that upstream's conversions to LLVM do not take. None of
+/// the patterns moves an op.
+static LogicalResult expandOps(gpu::GPUModuleOp module) {
+  RewritePatternSet patterns(module.getContext());
+  patterns.add(useIntrinsic<arith::MaxNumFOp, LLVM::MaxNumOp>);
+  patterns.add(useIntrinsic<arith::MinNumFOp, LLVM::MinNumOp>);
+  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  math::populateExpansionPatterns(patterns, {"clampf"});
+  memref::populateExpandStridedMetadataPatterns(patterns);
+  populateVectorToSCFConversionPatterns(
+      patterns, VectorTransferToSCFOptions().enableFullUnroll());
+  vector::populateVectorBitCastLoweringPatterns(patterns);
+  vector::populateVectorBroadcastLoweringPatterns(patterns);
+  vector::populateVectorContractLoweringPatterns(
+      patterns, vector::VectorContractLowering::OuterProduct);
+  vector::populateVectorFromElementsUnrollPatterns(patterns);
+  vector::populateVectorToElementsUnrollPatterns(patterns);
+  vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
+  vector::populateVectorInterleaveLoweringPatterns(patterns);
+  vector::populateVectorMaskMaterializationPatterns(
+      patterns, /*force32BitVectorIndices=*/false);
+  vector::populateVectorMaskOpLoweringPatterns(patterns);
+  vector::populateVectorMultiReductionLoweringPatterns(
+      patterns, vector::VectorMultiReductionLowering::InnerParallel);
+  vector::populateVectorRankReducingFMAPattern(patterns);
+  vector::populateVectorShapeCastLoweringPatterns(patterns);
+  vector::populateVectorStepLoweringPatterns(patterns);
+  vector::populateVectorTransferLoweringPatterns(patterns,
+                                                 /*maxTransferRank=*/1);
+  vector::populateVectorTransposeLoweringPatterns(
+      patterns, vector::VectorTransposeLowering::EltWise);
+  return applyPatternsGreedily(
+      module, std::move(patterns),
+      GreedyRewriteConfig().setRegionSimplificationLevel(
+          GreedySimplifyRegionLevel::Disabled));
+}
+
+/// Whether the memory of `alloca` may be used by a later iteration of a loop.
+static bool mayOutliveIteration(memref::AllocaOp alloca) {
+  Operation *scope =
+      alloca->getParentWithTrait<OpTrait::AutomaticAllocationScope>();
+  auto loop = alloca->getParentOfType<LoopLikeOpInterface>();
+  return loop && scope->isProperAncestor(loop) &&
+         !llvm::all_of(alloca->getUses(), [](OpOperand &use) {
+           Operation *user = use.getOwner();
+           if (isa<memref::StoreOp, vector::StoreOp>(user))
+             return use.getOperandNumber() == 1;
+           return isa<memref::LoadOp, vector::LoadOp>(user);
+         });
+}
+
+/// LLVM takes an `alloca` outside the entry block for a dynamic one, which
+/// stays out of registers and which NVPTX cannot always compile.
+static void hoistAllocas(gpu::GPUModuleOp module) {
+  for (auto function : module.getOps<FunctionOpInterface>()) {
+    SmallVector<memref::AllocaOp> allocas;
+    function.walk([&](memref::AllocaOp alloca) {
+      if (!alloca->getNumOperands() && !mayOutliveIteration(alloca))
+        allocas.push_back(alloca);
+    });
+    for (memref::AllocaOp alloca : allocas)
+      if (alloca != &function.front().front())
+        alloca->moveBefore(&function.front().front());
+  }
+}
+
+/// Upstream compares only the low 32 bits, so switch on the case's number.
+static void numberCases(scf::IndexSwitchOp choice) {
+  ImplicitLocOpBuilder builder(choice.getLoc(), choice);
+  auto index = [&](int64_t number) -> Value {
+    return arith::ConstantIndexOp::create(builder, number);
+  };
+  auto numbers = llvm::to_vector(llvm::seq<int64_t>(choice.getNumCases()));
+  Value selected = index(choice.getNumCases());
+  for (auto [number, value] : llvm::zip_equal(numbers, choice.getCases())) {
+    Value matches = arith::CmpIOp::create(builder, arith::CmpIPredicate::eq,
+                                          choice.getArg(), index(value));
+    selected =
+        arith::SelectOp::create(builder, matches, index(number), selected);
+  }
+  choice.getArgMutable().assign(selected);
+  choice.setCases(numbers);
+}
+
+/// Upstream's lowering for AMD calls the host's C library.
+static void replaceWithTrap(cf::AssertOp check) {
+  ImplicitLocOpBuilder builder(check.getLoc(), check);
+  auto branch =
+      scf::IfOp::create(builder, check.getArg(), /*withElseRegion=*/true);
+  builder.setInsertionPointToStart(branch.elseBlock());
+  LLVM::Trap::create(builder);
+  check.erase();
+}
+
+/// When a loop starts with another one, LLVM may fuse their headers. Lanes that
+/// leave the inner loop early would then run on without the others, and on AMD
+/// chips nothing makes a collective wait. A convergent op at the head of the
+/// outer loop keeps the two apart, and `wave.barrier` is no instruction.
+static void anchorLoops(gpu::GPUModuleOp module) {
+  llvm::SetVector<Operation *> enclosing;
+  module.walk([&](Operation *op) {
+    if (!isBarrier(op) && !isa<CallOpInterface, LLVM::CallIntrinsicOp>(op) &&
+        op->getName().getDialectNamespace() != "rocdl" &&
+        !isa<gpu::ShuffleOp>(op))
+      return;
+    do
+      op = op->getParentOp();
+    while (op != module && enclosing.insert(op));
+  });
+  for (Operation *op : enclosing) {
+    if (!isa<scf::ForOp, scf::WhileOp>(op))
+      continue;
+    auto builder = ImplicitLocOpBuilder::atBlockBegin(
+        op->getLoc(), &op->getRegion(0).front());
+    LLVM::CallIntrinsicOp::create(
+        builder, builder.getStringAttr("llvm.amdgcn.wave.barrier"),
+        ValueRange());
+  }
+}
+
+LogicalResult warp::prepareForLLVM(gpu::GPUModuleOp module, Vendor vendor) {
+  if (failed(expandOps(module)))
+    return emitError(module.getLoc(), "the vector ops could not be expanded");
+  hoistAllocas(module);
+  module.walk(numberCases);
+  if (vendor == Vendor::AMD) {
+    module.walk(replaceWithTrap);
+    anchorLoops(module);
+  }
+  return success();
+}
