@@ -162,10 +162,10 @@ void fuzz::compileMutant(Workbench &bench, StringRef mutant, Tally &tally) {
       "inline,warp-simplify",
       "convert-warp-to-gpu",
       "warp-select{chip=gfx1100}",
-      "warp-select{chip=sm_90},warp-lower-kernel-abi,"
-      "gpu.module(warp-convert-to-llvm)",
-      "warp-select{chip=gfx942},warp-lower-kernel-abi,"
-      "gpu.module(warp-convert-to-llvm)"};
+      ("warp-select{chip=sm_90},warp-lower-kernel-abi,"
+       "gpu.module(warp-convert-to-llvm)"),
+      ("warp-select{chip=gfx942},warp-lower-kernel-abi,"
+       "gpu.module(warp-convert-to-llvm)")};
 
   OwningOpRef<ModuleOp> module;
   bool isValid = false;
