@@ -61,10 +61,6 @@ static Visits countVisits(Region &region, WidthContext context) {
 std::optional<SmallVector<unsigned>>
 warp::findAbsentThreads(Region &region, Scope scope, const Routine &routine,
                         WidthContext context) {
-  Visits visits = countVisits(region, context);
-  if (!visits)
-    return std::nullopt;
-
   // Threads that never come as far as the branch are not missed.
   unsigned width = context.uniformity.getWidth();
   unsigned threads = routine.block ? countThreads(*routine.block) : width;
@@ -80,6 +76,9 @@ warp::findAbsentThreads(Region &region, Scope scope, const Routine &routine,
       llvm::erase_if(arriving,
                      [&](unsigned thread) { return !outerVisits(thread); });
 
+  Visits visits = countVisits(region, context);
+  if (!visits && !arriving.empty())
+    return std::nullopt;
   unsigned groupSize =
       scope.groups ? std::min(scope.groups->tileSize, width) : threads;
   SmallVector<unsigned> absent;

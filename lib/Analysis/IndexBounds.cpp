@@ -175,13 +175,15 @@ std::optional<ThreadTable> ThreadValues::evaluateLowBits(Operation *op) {
   if (!constant || (isRemainder && !llvm::isPowerOf2_64(*constant)))
     return std::nullopt;
   uint64_t kept = *constant - isRemainder;
-  std::optional<ThreadSum> sum = splitSum(op->getOperand(0));
-  if (!sum ||
-      llvm::any_of(sum->terms,
+  Value whole = op->getOperand(0);
+  std::optional<ThreadSum> sum = splitSum(whole);
+  if (!sum)
+    sum.emplace().terms.push_back({whole, countLowZeros(whole), true});
+  if (llvm::any_of(sum->terms,
                    [&](const ThreadSum::Term &term) {
                      return kept & ~lowLanes(term.lowZeros);
                    }) ||
-      (isa<arith::RemSIOp>(op) && !isNonNegative(op->getOperand(0))))
+      (isa<arith::RemSIOp>(op) && !isNonNegative(whole)))
     return std::nullopt;
   for (uint64_t &entry : sum->offsets.entries)
     entry &= kept;

@@ -78,10 +78,28 @@ static Value expand(OpBuilder &builder, Location loc, AffineExpr expr,
                                 index(llvm::Log2_64(constant.getValue())));
 }
 
+/// Upstream's canonical form of `x mod c` may be `x - (x floordiv c) * c`.
+static AffineExpr restoreMod(AffineMap map) {
+  AffineExpr result = map.getResult(0);
+  map.getResult(0).walk([&](AffineExpr part) {
+    auto quotient = dyn_cast<AffineBinaryOpExpr>(part);
+    if (part.getKind() != AffineExprKind::FloorDiv || !part.isPureAffine())
+      return WalkResult::advance();
+    AffineExpr mod = quotient.getLHS() % quotient.getRHS();
+    AffineExpr rest =
+        simplifyAffineExpr(result - mod, map.getNumDims(), map.getNumSymbols());
+    if (!isa<AffineConstantExpr>(rest))
+      return WalkResult::advance();
+    result = mod + rest;
+    return WalkResult::interrupt();
+  });
+  return result;
+}
+
 static LogicalResult lowerApply(affine::AffineApplyOp op,
                                 PatternRewriter &rewriter) {
   AffineMap map = op.getAffineMap();
-  Value value = expand(rewriter, op.getLoc(), map.getResult(0),
+  Value value = expand(rewriter, op.getLoc(), restoreMod(map),
                        op.getOperands().take_front(map.getNumDims()),
                        op.getOperands().drop_front(map.getNumDims()));
   if (!value)

@@ -279,3 +279,17 @@ gpu.module @m {
     gpu.return
   }
 }
+
+// -----
+// Nobody waits in a branch that no thread takes.
+func.func @no_thread_arrives(%w: !warp.lanes<all>, %p: i1) {
+  %c64 = arith.constant 64 : index
+  %lane = gpu.lane_id
+  %never = arith.cmpi uge, %lane, %c64 : index
+  scf.if %never {
+    scf.if %p {
+      warp.sync %w : !warp.lanes<all>
+    }
+  }
+  return
+}

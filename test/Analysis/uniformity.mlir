@@ -157,3 +157,44 @@ func.func @calls(%w: !warp.lanes<all>, %v: i32, %u: i32 {warp.uniform}) {
   // CHECK: line [[@LINE-1]]): lane
   return
 }
+
+// Forms that upstream's passes leave behind.
+gpu.module @transformed {
+  // CHECK-LABEL: @rewritten
+  gpu.func @rewritten(%n: index) kernel attributes {known_block_size = array<i32: 128, 1, 1>} {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %c15 = arith.constant 15 : index
+    %c16 = arith.constant 16 : index
+    %c64 = arith.constant 64 : index
+    %i = gpu.global_id x
+    %bit = arith.andi %i, %c16 : index
+    %zero = arith.andi %bit, %c15 : index
+    // CHECK: line [[@LINE-1]]): block
+    %same = arith.andi %bit, %c16 : index
+    // CHECK: line [[@LINE-1]]): tile
+
+    %mod = affine.apply affine_map<()[x] -> (x - ((x + 160) floordiv 64) * 64 + 160)>()[%i]
+    %never = arith.cmpi slt, %mod, %c0 : index
+    // CHECK: line [[@LINE-1]]): block
+    %noMod = affine.apply affine_map<()[x] -> (x - ((x + 160) floordiv 64) * 128 + 160)>()[%i]
+    %maybe = arith.cmpi slt, %noMod, %c0 : index
+    // CHECK: line [[@LINE-1]]): {{tile|lane}}
+
+    %lane = gpu.lane_id
+    %end = scf.for %j = %c0 to %n step %c1 iter_args(%counter = %lane) -> index {
+      %once = arith.addi %counter, %c64 : index
+      %twice = arith.addi %once, %c64 : index
+      scf.yield %twice : index
+    }
+    %row = arith.divui %end, %c64 : index
+    // CHECK: line [[@LINE-1]]): block
+    %own = scf.for %j = %c0 to %lane step %c1 iter_args(%counter = %lane) -> index {
+      %next = arith.addi %counter, %c64 : index
+      scf.yield %next : index
+    }
+    %ownRow = arith.divui %own, %c64 : index
+    // CHECK: line [[@LINE-1]]): lane
+    gpu.return
+  }
+}
