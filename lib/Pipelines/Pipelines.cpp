@@ -11,22 +11,23 @@ using namespace mlir;
 using namespace mlir::warp;
 
 void warp::buildSelectionPipeline(OpPassManager &passes, StringRef chip,
-                                  unsigned width) {
+                                  unsigned width, bool optimize) {
   // Selection checks on its own, but only this pass gives the warnings.
   passes.addPass(createWarpCheck());
-  passes.addPass(createWarpSelect({chip.str(), width}));
+  passes.addPass(createWarpSelect({chip.str(), width, optimize}));
 }
 
 void warp::buildLLVMPipeline(OpPassManager &passes, StringRef chip,
-                             unsigned width) {
-  buildSelectionPipeline(passes, chip, width);
+                             unsigned width, bool optimize) {
+  buildSelectionPipeline(passes, chip, width, optimize);
   passes.addPass(createWarpLowerKernelABI());
   passes.addNestedPass<gpu::GPUModuleOp>(createWarpConvertToLLVM());
 }
 
 void warp::buildBinaryPipeline(OpPassManager &passes, StringRef chip,
-                               unsigned width, StringRef format) {
-  buildLLVMPipeline(passes, chip, width);
+                               unsigned width, StringRef format,
+                               bool optimize) {
+  buildLLVMPipeline(passes, chip, width, optimize);
   passes.addPass(createWarpModuleToBinary({format.str()}));
 }
 
@@ -42,6 +43,8 @@ struct BinaryOptions : PassPipelineOptions<BinaryOptions> {
       *this, "format",
       llvm::cl::desc("ptx, cubin or fatbin (the default) on NVIDIA; asm or "
                      "hsaco (the default) on AMD")};
+  Option<bool> optimize{*this, "optimize", llvm::cl::init(true),
+                        llvm::cl::desc("Optimise warp ops")};
 };
 } // namespace
 
@@ -58,7 +61,8 @@ static void registerVendorPipeline(StringRef name, Vendor vendor,
     if (chip->vendor != vendor)
       return fail("'" + name + "' cannot compile for " + chip->name +
                   ", a chip of the other vendor");
-    buildBinaryPipeline(passes, chip->name, options.width, options.format);
+    buildBinaryPipeline(passes, chip->name, options.width, options.format,
+                        options.optimize);
     return success();
   };
   registerPassPipeline(

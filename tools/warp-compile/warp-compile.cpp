@@ -1,8 +1,9 @@
 //===- warp-compile.cpp - One step from source to device code -------------===//
 
 #include "mlir/Parser/Parser.h"
-#include "mlir/Pass/PassManager.h"
+#include "mlir/Support/Timing.h"
 #include "warp/Conversion/Binary.h"
+#include "warp/Pipelines/Compile.h"
 #include "warp/Pipelines/Pipelines.h"
 #include "warp/Support/Output.h"
 #include "warp/Support/Source.h"
@@ -16,6 +17,8 @@ using namespace mlir::warp;
 namespace cl = llvm::cl;
 
 namespace {
+enum class Level : uint8_t { O0, O1 };
+
 struct Options {
   cl::OptionCategory category{"warp-compile options"};
   cl::opt<std::string> input{cl::Positional, cl::Required, cl::desc("FILE"),
@@ -35,6 +38,12 @@ struct Options {
       "module", cl::value_desc("NAME"),
       cl::desc("The gpu.module to compile, if the file has several"),
       cl::cat(category)};
+  cl::opt<Level> level{
+      cl::desc("Optimisation:"), cl::init(Level::O1), cl::cat(category),
+      cl::values(clEnumValN(Level::O0, "O0", "Lower each warp op on its own"),
+                 clEnumValN(Level::O1, "O1", "Optimise (the default)"))};
+  cl::opt<bool> timing{"timing", cl::desc("Report the time of each step"),
+                       cl::cat(category)};
   cl::opt<std::string> output{"o", cl::init("-"), cl::value_desc("OUT"),
                               cl::desc("The output file"), cl::cat(category)};
 };
@@ -43,24 +52,6 @@ struct Options {
 static LogicalResult fail(const Twine &message) {
   llvm::WithColor::error(llvm::errs(), "warp-compile") << message << "\n";
   return failure();
-}
-
-static FailureOr<gpu::GPUModuleOp> pickModule(ModuleOp root, StringRef name) {
-  SmallVector<StringRef> names;
-  SmallVector<gpu::GPUModuleOp> matches;
-  for (auto module : root.getOps<gpu::GPUModuleOp>()) {
-    names.push_back(module.getName());
-    if (name.empty() || module.getName() == name)
-      matches.push_back(module);
-  }
-  if (matches.size() == 1)
-    return matches.front();
-  if (names.empty())
-    return emitError(root.getLoc(),
-                     "the file has no 'gpu.module' or 'gpu.launch' to compile");
-  return emitError(root.getLoc())
-         << "choose one of the file's modules with --module: "
-         << llvm::join(names, ", ");
 }
 
 static LogicalResult compile(const Options &options) {
@@ -78,6 +69,9 @@ static LogicalResult compile(const Options &options) {
   if (!source)
     return failure();
 
+  DefaultTimingManager timer;
+  timer.setEnabled(options.timing);
+  TimingScope timing = timer.getRootScope();
   DialectRegistry registry;
   registerAll(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
@@ -85,18 +79,15 @@ static LogicalResult compile(const Options &options) {
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(source), SMLoc());
   SourceMgrDiagnosticHandler handler(sources, &context);
+  TimingScope parsing = timing.nest("Parser");
   OwningOpRef<ModuleOp> root = parseSourceFile<ModuleOp>(sources, &context);
   if (!root)
     return failure();
+  parsing.stop();
 
-  PassManager passes(&context);
-  buildLLVMPipeline(passes, chip->name, options.width);
-  if (failed(passes.run(*root)))
-    return failure();
-  FailureOr<gpu::GPUModuleOp> module = pickModule(*root, options.module);
-  if (failed(module))
-    return failure();
-  FailureOr<std::string> code = serializeModule(*module, *format);
+  FailureOr<std::string> code = compileModule(
+      *root, {options.target, options.emit, options.width, options.module,
+              options.level != Level::O0, &timing});
   if (failed(code))
     return failure();
   return writeOutput(options.output, *code, llvm::errs());

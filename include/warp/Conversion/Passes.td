@@ -21,6 +21,8 @@ def WarpSelect : Pass<"warp-select", "::mlir::ModuleOp"> {
            "The chip, such as sm_90 or gfx942">,
     Option<"width", "width", "unsigned", "0",
            "Lanes in a warp; by default the code's pin, else the chip's usual">,
+    Option<"optimize", "optimize", "bool", "true",
+           "Rewrite warp ops together, and use what is known about their values">,
     Option<"reportRules", "report-rules", "bool", "false",
            "Remark on each selection rule that was used">,
     Option<"listRules", "list-rules", "bool", "false",

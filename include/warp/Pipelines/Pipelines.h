@@ -15,19 +15,21 @@ void registerPassesAndPipelines();
 
 // These add passes to a pass manager of `builtin.module`. Each checks the rules
 // first. A `width` of 0 means the code's pin, else the chip's usual width.
+// `optimize` is the option of `--warp-select`.
 
 /// Replaces all warp ops with the cross-lane instructions of `chip`.
 void buildSelectionPipeline(OpPassManager &passes, StringRef chip,
-                            unsigned width = 0);
+                            unsigned width = 0, bool optimize = true);
 
 /// Goes on until each `gpu.module` has only LLVM ops, for `serializeModule`.
 void buildLLVMPipeline(OpPassManager &passes, StringRef chip,
-                       unsigned width = 0);
+                       unsigned width = 0, bool optimize = true);
 
 /// Goes on until each `gpu.module` is a `gpu.binary`. `format` is a name that
 /// `parseOutputFormat` takes.
 void buildBinaryPipeline(OpPassManager &passes, StringRef chip,
-                         unsigned width = 0, StringRef format = {});
+                         unsigned width = 0, StringRef format = {},
+                         bool optimize = true);
 
 } // namespace mlir::warp
 

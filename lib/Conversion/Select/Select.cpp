@@ -160,7 +160,8 @@ struct SelectPass : warp::impl::WarpSelectBase<SelectPass> {
         failed(outlineLaunches()))
       return failure();
 
-    removeUniformCollectives(module, *lanes);
+    if (optimize)
+      removeUniformCollectives(module, *lanes);
     // Not converging only leaves some folds undone.
     module.walk([&](gpu::GPUModuleOp code) {
       (void)applyPatternsGreedily(code, cleanup,
