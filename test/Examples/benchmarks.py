@@ -1,23 +1,108 @@
-# The kernels whose instructions are counted compute what their names say.
+# The cases whose instructions are counted compute what docs/performance.md says, and so what the
+# peers do. The floats are small integers, whose sums are exact in any order.
 #
 # REQUIRES: numpy
 # RUN: %python %s
 
-import numpy as np
-from harness import SIMULATORS, Simulator, group_totals, integers
+import re
 
-data = integers(-1000, 1000, 256)
-for simulator in (*SIMULATORS, Simulator(32, "sm_80"), Simulator(64, "gfx90a")):
-    cases = {
-        "copy": data,
-        "sum_i32": group_totals(np.sum, data, simulator.width),
-        "sum_f32": group_totals(np.sum, data, simulator.width),
-        "scan_i32": data.reshape(-1, simulator.width).cumsum(axis=1).ravel(),
-        "tile8_f32": group_totals(np.sum, data, 8),
+import numpy as np
+from harness import EXAMPLES, Simulator, group_totals, integers, rng
+
+SOURCE = EXAMPLES.parent / "benchmarks/collectives.mlir"
+SIMULATORS = (
+    Simulator(32),
+    Simulator(64),
+    Simulator(32, "sm_80"),
+    Simulator(32, "sm_90"),
+    Simulator(64, "gfx90a"),
+    Simulator(32, "gfx1100"),
+)
+THREADS = 256
+
+
+def sums_by_label(labels, values, width):
+    labels, values = labels.reshape(-1, width), values.reshape(-1, 1, width)
+    return ((labels[:, :, None] == labels[:, None, :]) * values).sum(axis=2).ravel()
+
+
+def make_cases(width):
+    """Maps each case to its input and its expected output."""
+    small = integers(-30, 30, THREADS)
+    wide = integers(-(2**31), 2**31, THREADS)
+    long = rng.integers(-(2**63), 2**63, THREADS)
+    floats = small.astype(np.float32)
+    with_nans = np.where((small % 3 == 0) | (np.arange(THREADS) < 64), np.nan, floats)
+    keys = integers(-3, 3, THREADS) * 2**29
+    flags = np.where(small % 5 == 0, small, 0)
+    records = integers(-(2**30), 2**30, (THREADS, 4))
+    lane = np.arange(THREADS) % width
+    first = np.arange(THREADS) - lane
+    order = first + keys.reshape(-1, width).argsort(axis=1, kind="stable").ravel()
+    pairs = np.stack([keys, wide], axis=1)
+
+    def sums(values, size=width):
+        totals = values.reshape(-1, size, *values.shape[1:]).sum(axis=1, dtype=values.dtype)
+        return values, totals.repeat(size, axis=0)
+
+    def scan(values):
+        return values.reshape(-1, width).cumsum(axis=1, dtype=values.dtype).ravel()
+
+    def subset(values):
+        return values, np.where(values > 0, sums(values.clip(0))[1], values)
+
+    return {
+        "copy": (wide, wide),
+        "sum_i32": sums(wide),
+        "sum_f32": sums(floats),
+        "sum_f64": sums(wide.astype(np.float64)),
+        "sum_i64": sums(long),
+        "sum_f16": sums(small.astype(np.float16)),
+        "max_f32": (with_nans, group_totals(np.fmax.reduce, with_nans, width)),
+        "argmax_f32": (floats, group_totals(np.argmax, floats, width).astype(np.int32)),
+        "scan_i32": (wide, scan(wide)),
+        "scan_f32": (floats, scan(floats)),
+        "exscan_i32": (wide, scan(wide) - wide),
+        "tile8_f32": sums(floats, 8),
+        "tile16_f32": sums(floats, 16),
+        "subset_i32": subset(wide),
+        "subset_f32": subset(floats),
+        "labeled_f32": (
+            np.stack([keys, floats.view(np.int32)], axis=1),
+            sums_by_label(keys, floats, width),
+        ),
+        "segmented_i32": (
+            np.stack([flags, wide], axis=1),
+            sums_by_label((flags != 0).cumsum(), wide, width).astype(np.int32),
+        ),
+        "sort_i32": (wide, np.sort(wide.reshape(-1, width)).ravel()),
+        "sort_pairs": (pairs, pairs[order]),
+        "shuffle_struct": (records, records[first + np.minimum(lane + 1, width - 1)]),
+        "sum_4xf32": sums(integers(-30, 30, (THREADS, 4)).astype(np.float32)),
+        "sum_8xf32": sums(integers(-30, 30, (THREADS, 8)).astype(np.float32)),
     }
-    for kernel, expected in cases.items():
-        given = data.astype(np.float32) if kernel.endswith("f32") else data
-        _, result = simulator.run(
-            "../benchmarks/collectives", given, np.zeros_like(given), kernel=kernel
-        )
-        np.testing.assert_array_equal(result, expected)
+
+
+def check_compact(simulator, module):
+    values = integers(-1000, 1000, THREADS)
+    kept = values[values > 0]
+    _, out, count = simulator.run(
+        module, values, np.zeros_like(values), np.zeros(1, np.int32), kernel="compact"
+    )
+    assert count[0] == len(kept) and not out[len(kept) :].any()
+    np.testing.assert_array_equal(np.sort(out[: len(kept)]), np.sort(kept))
+
+
+def check(module, names):
+    for simulator in SIMULATORS:
+        cases = make_cases(simulator.width)
+        for name in names:
+            if name == "compact":
+                check_compact(simulator, module)
+                continue
+            given, expected = cases[name]
+            _, result = simulator.run(module, given, np.zeros_like(expected), kernel=name)
+            np.testing.assert_array_equal(result, expected, err_msg=name)
+
+
+check(SOURCE.with_suffix(""), re.findall(r"gpu\.func @(\w+)", SOURCE.read_text()))
