@@ -16,6 +16,7 @@ config.test_exec_root = os.path.join(config.warp_binary_dir, "test")
 config.substitutions.append(("%python", shlex.quote(config.python)))
 config.substitutions.append(("%root", shlex.quote(config.warp_source_dir)))
 config.substitutions.append(("%lit", shlex.quote(config.lit)))
+config.substitutions.append(("%llvm_include", shlex.quote(config.llvm_include_dir)))
 
 environment = config.environment
 environment["PYTHONDONTWRITEBYTECODE"] = "1"

@@ -1,9 +1,13 @@
 add_warp_library(WarpDialect
+  Builders.cpp
+  Bytecode.cpp
   Canonicalize.cpp
   CollectiveOps.cpp
   HandleOps.cpp
+  IntegerRanges.cpp
   Kernels.cpp
   LaneSet.cpp
+  ResultNames.cpp
   Rules.cpp
   WarpDialect.cpp
   WarpOps.cpp

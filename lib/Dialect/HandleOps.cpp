@@ -145,13 +145,31 @@ LogicalResult DivergeOp::verify() {
 // OnOp and YieldOp
 //===----------------------------------------------------------------------===//
 
-LogicalResult OnOp::verifyRegions() {
-  Operation *yield = getBody()->getTerminator();
-  if (llvm::equal(yield->getOperandTypes(), getResultTypes()))
+// This runs before the region branch verifier, whose message is less plain.
+LogicalResult OnOp::verify() {
+  auto yield =
+      getBody()->empty() ? YieldOp() : dyn_cast<YieldOp>(getBody()->back());
+  if (!yield || llvm::equal(yield.getOperandTypes(), getResultTypes()))
     return success();
   return emitError() << "'warp.on' has the results (" << getResultTypes()
-                     << "), but its region yields (" << yield->getOperandTypes()
+                     << "), but its region yields (" << yield.getOperandTypes()
                      << ")";
+}
+
+void OnOp::getSuccessorRegions(RegionBranchPoint point,
+                               SmallVectorImpl<RegionSuccessor> &successors) {
+  if (point.isParent())
+    successors.emplace_back(&getRegion());
+  // The other lanes skip the region. They get no results, and upstream has no
+  // edge that leaves them undefined, so an op with results shows only the way
+  // of the lanes that may use them.
+  if (!point.isParent() || getResults().empty())
+    successors.emplace_back(getOperation(), getResults());
+}
+
+void OnOp::getRegionInvocationBounds(
+    ArrayRef<Attribute>, SmallVectorImpl<InvocationBounds> &bounds) {
+  bounds.emplace_back(0, 1);
 }
 
 static LogicalResult verifyNoHandles(Operation *op, TypeRange types) {

@@ -2,7 +2,7 @@
 
 #include "warp/Dialect/WarpDialect.h"
 
-#include "mlir/Bytecode/BytecodeImplementation.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Transforms/InliningUtils.h"
 #include "warp/Dialect/WarpOps.h"
@@ -25,34 +25,6 @@ struct WarpInliner : DialectInlinerInterface {
     return source->hasOneBlock();
   }
 };
-
-struct FormatVersion : DialectVersion {
-  explicit FormatVersion(uint64_t number) : number(number) {}
-  uint64_t number;
-};
-
-struct WarpBytecode : BytecodeDialectInterface {
-  explicit WarpBytecode(Dialect *dialect) : BytecodeDialectInterface(dialect) {}
-
-  void writeVersion(DialectBytecodeWriter &writer) const final {
-    writer.writeVarInt(WarpDialect::formatVersion);
-  }
-
-  std::unique_ptr<DialectVersion>
-  readVersion(DialectBytecodeReader &reader) const final {
-    uint64_t number = 0;
-    if (failed(reader.readVarInt(number)))
-      return nullptr;
-    if (number > WarpDialect::formatVersion) {
-      reader.emitError() << "the file has version " << number
-                         << " of the warp dialect, but this build reads only "
-                            "up to version "
-                         << WarpDialect::formatVersion;
-      return nullptr;
-    }
-    return std::make_unique<FormatVersion>(number);
-  }
-};
 } // namespace
 
 void WarpDialect::initialize() {
@@ -62,7 +34,8 @@ void WarpDialect::initialize() {
 #define GET_OP_LIST
 #include "warp/Dialect/WarpOps.cpp.inc"
       >();
-  addInterfaces<WarpInliner, WarpBytecode>();
+  addInterfaces<WarpInliner>();
+  registerBytecode();
 }
 
 Operation *WarpDialect::materializeConstant(OpBuilder &builder, Attribute value,
@@ -107,6 +80,13 @@ WarpDialect::verifyRegionResultAttribute(Operation *op, unsigned, unsigned,
 
 LogicalResult WarpDialect::verifyOperationAttribute(Operation *op,
                                                     NamedAttribute attribute) {
+  if (attribute.getName() == compileAttrName) {
+    if (isa<gpu::GPUModuleOp>(op) && isa<UnitAttr>(attribute.getValue()))
+      return success();
+    return emitError(op->getLoc())
+           << "'" << compileAttrName
+           << "' goes on a 'gpu.module' and takes no value";
+  }
   return emitError(op->getLoc())
          << attribute.getName() << " is not an attribute of an op; '"
          << uniformAttrName << "' goes on a function's arguments and results";

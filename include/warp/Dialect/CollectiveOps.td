@@ -5,7 +5,7 @@
 
 include "warp/Dialect/WarpOpBase.td"
 
-def Warp_ShuffleOp : Warp_CollectiveOp<"shuffle", [
+def Warp_ShuffleOp : Warp_CollectiveOp<"shuffle", [Warp_InfersRanges,
     AllTypesMatch<["value", "result"]>,
     OptionalTypesMatchWith<"the fallback has the type of the value",
                            "value", "fallback", "$_self">]> {
@@ -35,6 +35,13 @@ def Warp_ShuffleOp : Warp_CollectiveOp<"shuffle", [
                        Warp_Payload:$value, I32:$offset,
                        Optional<Warp_Payload>:$fallback, UnitAttr:$within);
   let results = (outs Warp_Payload:$result);
+  let builders = [
+    OpBuilder<(ins "::mlir::warp::ShuffleMode":$mode, "::mlir::Value":$handle,
+                   "::mlir::Value":$value, "::mlir::Value":$offset), [{
+      build($_builder, $_state, mode, handle, value, offset,
+            /*fallback=*/::mlir::Value());
+    }]>
+  ];
   let assemblyFormat = [{
     custom<Keyword>($mode) $handle `,` $value `,` $offset (`within` $within^)?
     (`or` $fallback^)? attr-dict `:` type($handle) `,` type($value)
@@ -44,7 +51,8 @@ def Warp_ShuffleOp : Warp_CollectiveOp<"shuffle", [
 }
 
 class Warp_UnaryCollectiveOp<string mnemonic>
-    : Warp_CollectiveOp<mnemonic, [AllTypesMatch<["value", "result"]>]> {
+    : Warp_CollectiveOp<mnemonic, [AllTypesMatch<["value", "result"]>,
+                                   Warp_InfersRanges]> {
   let assemblyFormat = [{
     $handle `,` $value attr-dict `:` type($handle) `,` type($value)
   }];
@@ -80,7 +88,8 @@ def Warp_AssumeUniformOp : Warp_UnaryCollectiveOp<"assume_uniform"> {
   let results = (outs Warp_Payload:$result);
 }
 
-def Warp_SortOp : Warp_CollectiveOp<"sort", [InferTypeOpAdaptor]> {
+def Warp_SortOp : Warp_CollectiveOp<"sort", [InferTypeOpAdaptor,
+    Warp_InfersRanges]> {
   let summary = "Sorts keys, and values with them, across a group";
   let description = [{
     The lane at position `i` gets the `i`-th key in `order`, and the values that
@@ -125,7 +134,7 @@ def Warp_VoteOp : Warp_CollectiveOp<"vote"> {
   let hasCanonicalizeMethod = 1;
 }
 
-def Warp_BallotOp : Warp_CollectiveOp<"ballot"> {
+def Warp_BallotOp : Warp_CollectiveOp<"ballot", [Warp_NamesResults]> {
   let summary = "Collects one bit from each lane of a group";
   let description = [{
     Gives each lane the positions of its group whose `predicate` is true. Lanes
@@ -141,7 +150,7 @@ def Warp_BallotOp : Warp_CollectiveOp<"ballot"> {
   let hasCanonicalizeMethod = 1;
 }
 
-def Warp_MatchOp : Warp_CollectiveOp<"match"> {
+def Warp_MatchOp : Warp_CollectiveOp<"match", [Warp_NamesResults]> {
   let summary = "Finds the lanes of a group that hold the same value";
   let description = [{
     Gives each lane the positions of its group whose `value` has the same bits
@@ -160,7 +169,7 @@ def Warp_MatchOp : Warp_CollectiveOp<"match"> {
   let hasCanonicalizeMethod = 1;
 }
 
-def Warp_ElectOp : Warp_CollectiveOp<"elect"> {
+def Warp_ElectOp : Warp_CollectiveOp<"elect", [Warp_NamesResults]> {
   let summary = "Picks the first lane of each group";
   let description = [{
     The result is true in the group's first lane and false in the others.
@@ -191,7 +200,7 @@ def Warp_SyncOp : Warp_CollectiveOp<"sync", [], Warp_OrdersMemory> {
   let assemblyFormat = "$handle attr-dict `:` type($handle)";
 }
 
-def Warp_BlockBroadcastOp : Warp_BlockOp<"broadcast", [
+def Warp_BlockBroadcastOp : Warp_BlockOp<"broadcast", [Warp_InfersRanges,
     AllTypesMatch<["value", "result"]>]> {
   let summary = "Gives every thread the value of the block's first thread";
   let description = [{

@@ -4,10 +4,12 @@
 #define WARP_DIALECT_COMBININGOPS_TD
 
 include "mlir/Dialect/Arith/IR/ArithBase.td"
+include "mlir/Dialect/Arith/IR/ArithOpsInterfaces.td"
 include "warp/Dialect/WarpOpBase.td"
 
 defvar Warp_CombiningTraits = [IsolatedFromAbove, InferTypeOpAdaptor,
-                               Warp_CombiningOpInterface];
+                               Warp_CombiningOpInterface,
+                               ArithFastMathInterface];
 
 class Warp_Combining {
   dag fastMathArgument = (ins DefaultValuedAttr<Arith_FastMathAttr,
@@ -16,10 +18,25 @@ class Warp_Combining {
     (`fastmath` `` $fastmath^)? attr-dict
     `:` type($handle) `,` type($values) ($combiner^)?
   }];
+  list<OpBuilder> reduceBuilders = [
+    OpBuilder<(ins "::mlir::warp::CombiningKind":$kind, "::mlir::Value":$handle,
+                   "::mlir::Value":$value)>,
+    OpBuilder<(ins "::mlir::Value":$handle, "::mlir::ValueRange":$values,
+                   "::mlir::warp::CombinerBuilderFn":$combine)>
+  ];
+  list<OpBuilder> scanBuilders = [
+    OpBuilder<(ins "::mlir::warp::ScanMode":$mode,
+                   "::mlir::warp::CombiningKind":$kind, "::mlir::Value":$handle,
+                   "::mlir::Value":$value)>,
+    OpBuilder<(ins "::mlir::warp::ScanMode":$mode, "::mlir::Value":$handle,
+                   "::mlir::ValueRange":$values, "::mlir::ValueRange":$init,
+                   "::mlir::warp::CombinerBuilderFn":$combine)>
+  ];
 }
 
 def Warp_ReduceOp : Warp_CollectiveOp<"reduce",
-    Warp_CombiningTraits # [AttrSizedOperandSegments]>, Warp_Combining {
+    Warp_CombiningTraits # [AttrSizedOperandSegments, Warp_InfersRanges]>,
+    Warp_Combining {
   let summary = "Gives every lane the total of its group";
   let description = [{
     `kind` is spelled as in `gpu.subgroup_reduce`, and combines one integer,
@@ -57,6 +74,7 @@ def Warp_ReduceOp : Warp_CollectiveOp<"reduce",
                             Optional<I1>:$heads), fastMathArgument);
   let results = (outs Variadic<Warp_Payload>:$results);
   let regions = (region MaxSizedRegion<1>:$combiner);
+  let builders = reduceBuilders;
   let assemblyFormat = [{
     `` custom<Kind>($kind) $handle `,` $values (`heads` $heads^)?
   }] # trailingFormat;
@@ -97,6 +115,7 @@ def Warp_ScanOp : Warp_CollectiveOp<"scan",
                             UnitAttr:$with_total), fastMathArgument);
   let results = (outs Variadic<Warp_Payload>:$results);
   let regions = (region MaxSizedRegion<1>:$combiner);
+  let builders = scanBuilders;
   let assemblyFormat = [{
     custom<Keyword>($mode) `` custom<Kind>($kind) $handle `,` $values (`init` $init^)?
     (`heads` $heads^)? (`with_total` $with_total^)?
@@ -107,8 +126,8 @@ def Warp_ScanOp : Warp_CollectiveOp<"scan",
   let hasCanonicalizeMethod = 1;
 }
 
-def Warp_BlockReduceOp : Warp_BlockOp<"reduce", Warp_CombiningTraits>,
-    Warp_Combining {
+def Warp_BlockReduceOp : Warp_BlockOp<"reduce",
+    Warp_CombiningTraits # [Warp_InfersRanges]>, Warp_Combining {
   let summary = "Gives every thread the total of the block";
   let description = [{
     Combines as `warp.reduce` does, in a balanced tree over linear thread
@@ -130,6 +149,7 @@ def Warp_BlockReduceOp : Warp_BlockOp<"reduce", Warp_CombiningTraits>,
                             Variadic<Warp_Payload>:$values), fastMathArgument);
   let results = (outs Variadic<Warp_Payload>:$results);
   let regions = (region MaxSizedRegion<1>:$combiner);
+  let builders = reduceBuilders;
   let assemblyFormat =
       "`` custom<Kind>($kind) $handle `,` $values" # trailingFormat;
   let hasRegionVerifier = 1;
@@ -155,6 +175,7 @@ def Warp_BlockScanOp : Warp_BlockOp<"scan",
                             UnitAttr:$with_total), fastMathArgument);
   let results = (outs Variadic<Warp_Payload>:$results);
   let regions = (region MaxSizedRegion<1>:$combiner);
+  let builders = scanBuilders;
   let assemblyFormat = [{
     custom<Keyword>($mode) `` custom<Kind>($kind) $handle `,` $values (`init` $init^)?
     (`with_total` $with_total^)?

@@ -3,11 +3,10 @@
 #ifndef WARP_DIALECT_HANDLEOPS_TD
 #define WARP_DIALECT_HANDLEOPS_TD
 
-include "mlir/IR/OpAsmInterface.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "warp/Dialect/WarpOpBase.td"
 
-def Warp_EntryOp : Warp_Op<"entry", [Warp_HoldsLanes]> {
+def Warp_EntryOp : Warp_Op<"entry", [Warp_HoldsLanes, Warp_NamesResults]> {
   let summary = "Gives the handle of the lanes that start a kernel";
   let description = [{
     Stands once in the entry block of a kernel or a `gpu.launch`. The kernel
@@ -31,7 +30,7 @@ def Warp_EntryOp : Warp_Op<"entry", [Warp_HoldsLanes]> {
   let hasVerifier = 1;
 }
 
-def Warp_DivergeOp : Warp_Op<"diverge", [Warp_HoldsLanes,
+def Warp_DivergeOp : Warp_Op<"diverge", [Warp_HoldsLanes, Warp_NamesResults,
     InferTypeOpAdaptor]> {
   let summary = "Splits each group of a handle in two";
   let description = [{
@@ -65,7 +64,9 @@ def Warp_DivergeOp : Warp_Op<"diverge", [Warp_HoldsLanes,
 }
 
 def Warp_OnOp : Warp_Op<"on", [Warp_HoldsLanes, RecursiveMemoryEffects,
-    NoRegionArguments, SingleBlockImplicitTerminator<"YieldOp">]> {
+    NoRegionArguments, SingleBlockImplicitTerminator<"YieldOp">,
+    DeclareOpInterfaceMethods<RegionBranchOpInterface,
+                              ["getRegionInvocationBounds"]>]> {
   let summary = "Runs a region on the lanes of a handle";
   let description = [{
     Only the lanes of `handle` run the region, and inside it that handle is the
@@ -89,7 +90,7 @@ def Warp_OnOp : Warp_Op<"on", [Warp_HoldsLanes, RecursiveMemoryEffects,
     $handle `:` type($handle) (`->` type($results)^)? attr-dict-with-keyword
     $region
   }];
-  let hasRegionVerifier = 1;
+  let hasVerifier = 1;
   let hasCanonicalizeMethod = 1;
 }
 
@@ -114,7 +115,8 @@ def Warp_YieldOp : Warp_Op<"yield", [Pure, Terminator, ReturnLike,
   let hasVerifier = 1;
 }
 
-def Warp_MergeOp : Warp_Op<"merge", [Warp_HoldsLanes, SameVariadicOperandSize]> {
+def Warp_MergeOp : Warp_Op<"merge", [Warp_HoldsLanes, SameVariadicOperandSize,
+    Warp_NamesResults, Warp_InfersRanges]> {
   let summary = "Joins two halves and their values";
   let description = [{
     `result` is the union of two live halves that were made in this block. Each
@@ -144,7 +146,7 @@ def Warp_MergeOp : Warp_Op<"merge", [Warp_HoldsLanes, SameVariadicOperandSize]> 
   let hasCanonicalizeMethod = 1;
 }
 
-def Warp_TileOp : Warp_Op<"tile", [Warp_ReadsLanes]> {
+def Warp_TileOp : Warp_Op<"tile", [Warp_ReadsLanes, Warp_NamesResults]> {
   let summary = "Views the same lanes as aligned tiles";
   let description = [{
     A *view* names the same lanes as `handle`, here in smaller groups, and is
@@ -167,7 +169,7 @@ def Warp_TileOp : Warp_Op<"tile", [Warp_ReadsLanes]> {
   let hasFolder = 1;
 }
 
-def Warp_EraseOp : Warp_Op<"erase", [Warp_ReadsLanes]> {
+def Warp_EraseOp : Warp_Op<"erase", [Warp_ReadsLanes, Warp_NamesResults]> {
   let summary = "Views a handle with a type that says less";
   let description = [{
     The groups stay the same. The result is `dyn`, or the portable set that
@@ -184,7 +186,7 @@ def Warp_EraseOp : Warp_Op<"erase", [Warp_ReadsLanes]> {
   let hasFolder = 1;
 }
 
-def Warp_AscribeOp : Warp_CollectiveOp<"ascribe"> {
+def Warp_AscribeOp : Warp_CollectiveOp<"ascribe", [Warp_NamesResults]> {
   let summary = "Views a `dyn` handle as a static set or a tile, or traps";
   let description = [{
     An escape for what the checker cannot prove. Each lane compares its group
@@ -202,7 +204,8 @@ def Warp_AscribeOp : Warp_CollectiveOp<"ascribe"> {
   let hasVerifier = 1;
 }
 
-def Warp_GroupOp : Warp_CollectiveOp<"group", [InferTypeOpAdaptor]> {
+def Warp_GroupOp : Warp_CollectiveOp<"group", [InferTypeOpAdaptor,
+    Warp_NamesResults]> {
   let summary = "Views the lanes with equal labels as groups";
   let description = [{
     A lane's group in the `dyn` result is the lanes of its group in `handle`
@@ -221,7 +224,8 @@ def Warp_GroupOp : Warp_CollectiveOp<"group", [InferTypeOpAdaptor]> {
   let hasCanonicalizeMethod = 1;
 }
 
-class Warp_QueryOp<string mnemonic> : Warp_Op<mnemonic, [Warp_ReadsLanes]> {
+class Warp_QueryOp<string mnemonic>
+    : Warp_Op<mnemonic, [Warp_ReadsLanes, Warp_NamesResults, Warp_InfersRanges]> {
   let arguments = (ins Warp_Handle:$handle);
   let results = (outs I32:$result);
   let assemblyFormat = "$handle attr-dict `:` type($handle)";

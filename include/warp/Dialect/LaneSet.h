@@ -49,6 +49,14 @@ public:
     return {lowLanes(width ? width : maxWarpWidth), width};
   }
 
+  // The other named sets, all portable.
+  static LaneSet even() { return {0x5555555555555555, 0}; }
+  static LaneSet odd() { return {~even().bits, 0}; }
+  static LaneSet lowHalf() { return {lowLanes(maxWarpWidth / 2), 0}; }
+  static LaneSet highHalf() { return {~lowHalf().bits, 0}; }
+  static LaneSet lane0() { return {1, 0}; }
+  static LaneSet notLane0() { return {~lane0().bits, 0}; }
+
   /// The portable set that has exactly the lanes of `mask` at `width`, if any.
   static std::optional<LaneSet> portableFor(uint64_t mask, unsigned width);
 

@@ -10,7 +10,7 @@ class Warp_MaskOp<string mnemonic, list<Trait> traits = []>
   let assemblyFormat = "operands attr-dict";
 }
 
-def Warp_MaskCountOp : Warp_MaskOp<"count"> {
+def Warp_MaskCountOp : Warp_MaskOp<"count", [Warp_InfersRanges]> {
   let summary = "Counts the positions in a mask";
   let description = [{
     The result is between 0 and the warp width.
@@ -23,7 +23,7 @@ def Warp_MaskCountOp : Warp_MaskOp<"count"> {
   let results = (outs I32:$result);
 }
 
-def Warp_MaskFirstOp : Warp_MaskOp<"first"> {
+def Warp_MaskFirstOp : Warp_MaskOp<"first", [Warp_InfersRanges]> {
   let summary = "Gives the lowest position in a mask";
   let description = [{
     The result is -1 if the mask is empty.
@@ -49,7 +49,7 @@ def Warp_MaskTestOp : Warp_MaskOp<"test"> {
   let results = (outs I1:$result);
 }
 
-def Warp_MaskCountBelowOp : Warp_MaskOp<"count_below"> {
+def Warp_MaskCountBelowOp : Warp_MaskOp<"count_below", [Warp_InfersRanges]> {
   let summary = "Counts the positions of a mask below a given one";
   let description = [{
     `position` is unsigned; one past the warp counts the whole mask. With the

@@ -21,6 +21,9 @@ def Warp_Dialect : Dialect {
     across each group of the function's handle. With `warp.uniform = "block"`
     it is equal across the block.
 
+    The pipelines compile a `gpu.module` with the attribute `warp.compile` even
+    if it uses nothing else of the dialect.
+
     The examples below use these values:
 
     | Value | Type |
@@ -40,11 +43,13 @@ def Warp_Dialect : Dialect {
   let hasOperationAttrVerify = 1;
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral uniformAttrName = "warp.uniform";
+    static constexpr ::llvm::StringLiteral compileAttrName = "warp.compile";
     /// The version that bytecode records for this dialect.
-    static constexpr uint64_t formatVersion = 1;
+    static constexpr uint64_t formatVersion = 2;
 
   private:
     void registerAttributes();
+    void registerBytecode();
     void registerTypes();
   }];
 }

@@ -3,6 +3,8 @@
 #ifndef WARP_DIALECT_WARPOPBASE_TD
 #define WARP_DIALECT_WARPOPBASE_TD
 
+include "mlir/IR/OpAsmInterface.td"
+include "mlir/Interfaces/InferIntRangeInterface.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 include "warp/Dialect/WarpAttrs.td"
@@ -21,6 +23,12 @@ def Warp_OrdersMemory : MemoryEffects<[MemRead<Warp_Lanes>,
 def Warp_BlockWide : NativeOpTrait<"BlockWide"> {
   let cppNamespace = "::mlir::warp";
 }
+
+// Implemented in ResultNames.cpp and IntegerRanges.cpp.
+def Warp_NamesResults
+    : DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmResultNames"]>;
+def Warp_InfersRanges : DeclareOpInterfaceMethods<InferIntRangeInterface,
+    ["inferResultRangesFromOptional"]>;
 
 class Warp_Op<string mnemonic, list<Trait> traits = []>
     : Op<Warp_Dialect, mnemonic, traits>;

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/OpDefinition.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "warp/Dialect/WarpTypes.h"
@@ -32,6 +33,11 @@ enum class DeclaredUniformity : uint8_t {
   Warp,
   Block,
 };
+
+/// Builds the ops that combine the values of lower lanes with those of higher
+/// lanes, and returns the results.
+using CombinerBuilderFn = function_ref<SmallVector<Value>(
+    OpBuilder &, Location, ValueRange lower, ValueRange higher)>;
 
 } // namespace mlir::warp
 
