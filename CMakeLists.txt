@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(Warp VERSION 0.1.0 LANGUAGES C CXX)
+project(Warp VERSION 0.1.0
+  DESCRIPTION "MLIR dialect and compiler for checked cross-lane GPU operations"
+  LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -11,17 +13,22 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+option(WARP_BUILD_TOOLS "Build the tools and the mlir-opt plugin" ON)
 option(WARP_BUILD_TESTS "Configure the lit test suite" ${PROJECT_IS_TOP_LEVEL})
+option(WARP_BUILD_PYTHON "Build the Python package" OFF)
+option(WARP_INSTALL "Install the libraries, headers and tools" ${PROJECT_IS_TOP_LEVEL})
+option(WARP_SANITIZE "Check addresses and undefined behaviour at run time" OFF)
 option(WARP_PRECOMPILE_HEADERS "Precompile MLIR's headers" ON)
 option(WARP_WERROR "Treat compiler warnings as errors" OFF)
 
-find_package(MLIR REQUIRED CONFIG)
+find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR
     "warp needs MLIR 22, but ${MLIR_DIR} has ${LLVM_PACKAGE_VERSION}")
 endif()
 list(APPEND CMAKE_MODULE_PATH
   ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR} ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
 include(TableGen)
 include(AddLLVM)
 include(AddMLIR)
@@ -29,7 +36,12 @@ include(AddWarp)
 
 add_subdirectory(include/warp)
 add_subdirectory(lib)
-add_subdirectory(tools)
+if(WARP_BUILD_TOOLS OR WARP_BUILD_TESTS)
+  add_subdirectory(tools)
+endif()
+if(WARP_INSTALL)
+  include(WarpInstall)
+endif()
 if(WARP_BUILD_TESTS)
   add_subdirectory(test)
 endif()

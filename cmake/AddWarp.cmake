@@ -5,6 +5,16 @@ include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 include_directories(${PROJECT_SOURCE_DIR}/include)
 include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include)
 
+# What find_package(Warp) sets, for a project that adds this one as a folder.
+set(WARP_INCLUDE_DIRS ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include
+  CACHE INTERNAL "Folders of warp's headers and .td files")
+
+if(WARP_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+    -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 add_library(WarpOptions INTERFACE)
 target_link_libraries(WarpOptions INTERFACE MLIR LLVM)
 target_compile_options(WarpOptions INTERFACE
@@ -54,19 +64,54 @@ function(warp_tablegen td_file)
 endfunction()
 
 function(warp_configure_target target)
-  target_link_libraries(${target} PRIVATE WarpOptions)
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:WarpOptions>)
   add_dependencies(${target} WarpGeneratedHeaders)
   if(WARP_PRECOMPILE_HEADERS)
     target_precompile_headers(${target} REUSE_FROM WarpPrecompiled)
   endif()
 endfunction()
 
-# add_warp_library(NAME sources... [LINK libraries...])
+# Lets the installed TARGET find shared libraries: ours wherever the install is
+# moved, and MLIR's where they were at build time.
+function(warp_set_install_rpath target folder)
+  file(RELATIVE_PATH libraries
+    ${CMAKE_INSTALL_FULL_${folder}} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(${target} PROPERTIES
+    INSTALL_RPATH "$ORIGIN/${libraries};${LLVM_LIBRARY_DIR}")
+endfunction()
+
+# Offers the library WarpNAME to other projects as Warp::NAME.
+function(warp_export_library target)
+  string(REGEX REPLACE "^Warp" "" name ${target})
+  add_library(Warp::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  target_include_directories(${target} INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  # The installed package adds the folders of the MLIR that it finds.
+  set(system ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS} ${PROJECT_BINARY_DIR}/include)
+  target_include_directories(${target} SYSTEM INTERFACE "$<BUILD_INTERFACE:${system}>")
+  warp_set_install_rpath(${target} LIBDIR)
+  if(WARP_SANITIZE)
+    target_link_options(${target} INTERFACE -fsanitize=address,undefined)
+  endif()
+  if(WARP_INSTALL)
+    install(TARGETS ${target} EXPORT WarpTargets COMPONENT Development)
+    set_property(GLOBAL APPEND PROPERTY WARP_EXPORTED_LIBRARIES ${name})
+  endif()
+endfunction()
+
+# add_warp_library(WarpNAME sources... [LINK libraries...])
 function(add_warp_library name)
   cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PUBLIC ${ARG_LINK} MLIR LLVM)
+  target_compile_features(${name} INTERFACE cxx_std_17)
+  if(NOT LLVM_ENABLE_RTTI)
+    target_compile_options(${name} INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+  endif()
   warp_configure_target(${name})
+  warp_export_library(${name})
 endfunction()
 
 # add_warp_tool(NAME sources... LINK libraries...)
@@ -78,4 +123,13 @@ function(add_warp_tool name)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
   target_compile_options(${name} PRIVATE ${CMAKE_CXX_COMPILE_OPTIONS_PIC})
   warp_configure_target(${name})
+endfunction()
+
+# Offers a tool to other projects as Warp::NAME.
+function(warp_export_tool name)
+  add_executable(Warp::${name} ALIAS ${name})
+  warp_set_install_rpath(${name} BINDIR)
+  if(WARP_INSTALL)
+    install(TARGETS ${name} EXPORT WarpTargets COMPONENT Tools)
+  endif()
 endfunction()

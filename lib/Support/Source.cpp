@@ -32,30 +32,43 @@ static std::optional<size_t> findExcessNesting(StringRef text) {
   return std::nullopt;
 }
 
+static constexpr StringLiteral tooLarge =
+    "the file is larger than the limit of 1 GiB";
+
+static std::nullptr_t refuse(StringRef path, const Twine &reason,
+                             raw_ostream &errors) {
+  errors << path << ": error: " << reason << "\n";
+  return nullptr;
+}
+
 std::unique_ptr<llvm::MemoryBuffer> warp::readSource(StringRef path,
                                                      raw_ostream &errors) {
-  auto refuse = [&](const Twine &reason) {
-    errors << path << ": error: " << reason << "\n";
-    return nullptr;
-  };
   uint64_t bytes = 0;
   if (path != "-" && !llvm::sys::fs::file_size(path, bytes) &&
       bytes > maxSourceBytes)
-    return refuse("the file is larger than the limit of 1 GiB");
+    return refuse(path, tooLarge, errors);
 
   auto opened = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!opened)
-    return refuse("cannot read the file: " + opened.getError().message());
-  std::unique_ptr<llvm::MemoryBuffer> buffer = std::move(*opened);
+    return refuse(path, "cannot read the file: " + opened.getError().message(),
+                  errors);
+  return checkSource(std::move(*opened), errors);
+}
+
+std::unique_ptr<llvm::MemoryBuffer>
+warp::checkSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
+                  raw_ostream &errors) {
+  std::string path = buffer->getBufferIdentifier().str();
+  if (buffer->getBufferSize() > maxSourceBytes)
+    return refuse(path, tooLarge, errors);
   if (isBytecode(*buffer))
     return buffer;
 
   StringRef text = buffer->getBuffer();
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    return refuse("the file is UTF-16; save it as UTF-8");
+    return refuse(path, "the file is UTF-16; save it as UTF-8", errors);
   if (text.consume_front("\xEF\xBB\xBF"))
-    buffer = llvm::MemoryBuffer::getMemBufferCopy(
-        text, buffer->getBufferIdentifier());
+    buffer = llvm::MemoryBuffer::getMemBufferCopy(text, path);
 
   text = buffer->getBuffer();
   if (std::optional<size_t> offset = findExcessNesting(text)) {

@@ -23,6 +23,10 @@ constexpr unsigned maxSourceNesting = 512;
 std::unique_ptr<llvm::MemoryBuffer> readSource(StringRef path,
                                                raw_ostream &errors);
 
+/// The same for a `buffer` in memory, which messages name by its identifier.
+std::unique_ptr<llvm::MemoryBuffer>
+checkSource(std::unique_ptr<llvm::MemoryBuffer> buffer, raw_ostream &errors);
+
 } // namespace mlir::warp
 
 #endif // WARP_SUPPORT_SOURCE_H
