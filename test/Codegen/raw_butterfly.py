@@ -4,11 +4,13 @@
 # REQUIRES: ptxas, nvdisasm
 # RUN: %python %s %root/examples/butterfly.mlir %S/Inputs/raw-butterfly.mlir %t
 
-import re
 import sys
 from pathlib import Path
 
-from count import read_binary, read_source, run
+from count import read_source
+from warp_bench.compilers import assembly_of
+from warp_bench.machine_code import read_kernels
+from warp_bench.tools import run
 
 typed_source, raw_source, scratch = map(Path, sys.argv[1:])
 
@@ -22,11 +24,10 @@ def compile_upstream(chip):
         "--reconcile-unrealized-casts",
         "--gpu-module-to-binary=format=isa",
     )
-    escaped = re.search(r'assembly = "(.*?)"', module)[1]
     ptx = scratch.with_suffix(".ptx")
-    ptx.write_text(re.sub(r"\\(..)", lambda match: chr(int(match[1], 16)), escaped))
+    ptx.write_text(assembly_of(module))
     run("ptxas", f"-arch={chip}", ptx, "-o", scratch)
-    return read_binary(scratch)
+    return {name: kernel.code for name, kernel in read_kernels(scratch).items()}
 
 
 for chip in ("sm_75", "sm_80", "sm_90", "sm_120"):

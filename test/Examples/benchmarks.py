@@ -2,12 +2,14 @@
 # peers do. The floats are small integers, whose sums are exact in any order.
 #
 # REQUIRES: numpy
-# RUN: %python %s
+# RUN: env PYTHONPATH=%S/Inputs:%root/benchmarks %python %s %t.mlir
 
-import re
+import sys
+from pathlib import Path
 
 import numpy as np
 from harness import EXAMPLES, Simulator, group_totals, integers, rng
+from warp_bench.sources import free_order, kernel_names
 
 SOURCE = EXAMPLES.parent / "benchmarks/collectives.mlir"
 SIMULATORS = (
@@ -105,4 +107,13 @@ def check(module, names):
             np.testing.assert_array_equal(result, expected, err_msg=name)
 
 
-check(SOURCE.with_suffix(""), re.findall(r"gpu\.func @(\w+)", SOURCE.read_text()))
+fixed = SOURCE.read_text()
+check(SOURCE.with_suffix(""), kernel_names(fixed))
+
+free = free_order(fixed)
+freed = [kernel_names("gpu.func" + each)[0] for each in free.split("gpu.func") if "reassoc" in each]
+adds_floats = [n for n in kernel_names(fixed) if "max" not in n and n[-3:] in ("f16", "f32", "f64")]
+assert freed == adds_floats, freed
+scratch = Path(sys.argv[1])
+scratch.write_text(free)
+check(scratch.with_suffix(""), freed)

@@ -1,0 +1,1 @@
+"""The parts of bench.py and count.py. docs/performance.md gives the method."""

@@ -1,0 +1,61 @@
+"""Finds and runs compilers and disassemblers."""
+
+import os
+import resource
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+BENCHMARKS = Path(__file__).resolve().parent.parent
+ROOT = BENCHMARKS.parent
+
+
+class BenchError(Exception):
+    """A problem to report without a traceback."""
+
+
+class MissingToolError(BenchError):
+    """A program or library is not installed."""
+
+
+def find(tool: str) -> str:
+    """Looks where warp-compile looks for ptxas, so that every peer gets the same one."""
+    first = [Path(os.environ.get("CUDA_HOME") or ROOT / "build/cuda", "bin")]
+    last = [
+        ROOT / "build/bin",
+        Path("/usr/local/cuda/bin"),
+        *ROOT.glob(".cache/venv/lib/*/site-packages/nvidia/cu13/bin"),
+    ]
+    names = [*(folder / tool for folder in first), f"{tool}-22", tool]
+    path = next(filter(None, map(shutil.which, [*names, *(each / tool for each in last)])), None)
+    if path is None:
+        raise MissingToolError(f"{tool} is not on PATH")
+    return str(path)
+
+
+def run_capturing(tool: str, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
+    result = subprocess.run([find(tool), *arguments], capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        raise BenchError(f"{tool} failed:\n{result.stderr.strip()}")
+    return result
+
+
+def run(tool: str, *arguments: str | Path) -> str:
+    return run_capturing(tool, *arguments).stdout
+
+
+def cpu_seconds(action: Callable[[], object]) -> float:
+    """The user and system time of the programs that `action` runs, and of theirs."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    action()
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def run_main(main: Callable[[], None]) -> None:
+    try:
+        main()
+    except (BenchError, OSError) as error:
+        sys.exit(f"error: {error}")
