@@ -17,10 +17,22 @@ config.substitutions.append(("%python", shlex.quote(config.python)))
 config.substitutions.append(("%root", shlex.quote(config.warp_source_dir)))
 config.substitutions.append(("%lit", shlex.quote(config.lit)))
 config.substitutions.append(("%llvm_include", shlex.quote(config.llvm_include_dir)))
+config.substitutions.append(("%build", shlex.quote(config.warp_binary_dir)))
+config.substitutions.append(("%cmake", shlex.quote(config.cmake)))
+config.substitutions.append(("%cpack", shlex.quote(config.cpack)))
+config.substitutions.append(("%cc", shlex.quote(config.cc)))
+# Goes before a program without the sanitizers that loads a library with them.
+preload = f"env LD_PRELOAD={shlex.quote(config.asan_runtime)}" if config.asan_runtime else ""
+config.substitutions.append(("%preload", preload))
 
 environment = config.environment
 environment["PYTHONDONTWRITEBYTECODE"] = "1"
-for name in ("CUDA_HOME", "ROCM_PATH"):
+# Projects that the tests configure are built like this one.
+environment["CC"], environment["CXX"] = config.cc, config.cxx
+environment["CMAKE_GENERATOR"] = config.generator
+environment["CMAKE_CXX_COMPILER_LAUNCHER"] = config.cxx_launcher
+environment["MLIR_DIR"] = config.mlir_dir
+for name in ("HOME", "CUDA_HOME", "ROCM_PATH"):
     if name in os.environ:
         environment[name] = os.environ[name]
 

@@ -1,8 +1,10 @@
+add_subdirectory(WarpPlugin)
 add_subdirectory(warp-compile)
 add_subdirectory(warp-fuzz)
+add_subdirectory(warp-lsp-server)
 add_subdirectory(warp-opt)
 add_subdirectory(warp-run)
 
-foreach(tool warp-compile warp-opt warp-run)
+foreach(tool warp-compile warp-lsp-server warp-opt warp-run)
   warp_export_tool(${tool})
 endforeach()

@@ -21,4 +21,5 @@ void warp::registerAll(DialectRegistry &registry) {
   registerLLVMDialectTranslation(registry);
   registerNVVMDialectTranslation(registry);
   registerROCDLDialectTranslation(registry);
+  registerPassesAndPipelines();
 }

@@ -10,8 +10,7 @@
 using namespace mlir;
 using namespace mlir::warp;
 
-/// The offset of the first bracket that nests too deep, if there is one.
-static std::optional<size_t> findExcessNesting(StringRef text) {
+std::optional<size_t> warp::findExcessNesting(StringRef text) {
   unsigned depth = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     char c = text[i];

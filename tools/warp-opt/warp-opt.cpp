@@ -46,7 +46,6 @@ int main(int argc, char **argv) {
   DialectRegistry registry;
   warp::registerAll(registry);
   registerAllPasses();
-  warp::registerPassesAndPipelines();
   auto [inputPath, outputPath] =
       registerAndParseCLIOptions(argc, argv, "warp-opt\n", registry);
 

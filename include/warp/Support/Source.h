@@ -7,6 +7,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <memory>
+#include <optional>
 
 namespace mlir::warp {
 
@@ -16,6 +17,9 @@ constexpr uint64_t maxSourceBytes = uint64_t(1) << 30;
 /// The deepest nesting of brackets in text. MLIR's parser and passes recurse,
 /// so deeper input would overflow the stack.
 constexpr unsigned maxSourceNesting = 512;
+
+/// The offset of the first bracket that nests too deep, if there is one.
+std::optional<size_t> findExcessNesting(StringRef text);
 
 /// Reads MLIR text or bytecode from `path` ("-" is standard input), without a
 /// byte order mark. If the file is unreadable or past the limits, prints why to
