@@ -10,9 +10,7 @@ set(WARP_INCLUDE_DIRS ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/includ
   CACHE INTERNAL "Folders of warp's headers and .td files")
 
 if(WARP_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
-    -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=address,undefined)
+  include(WarpSanitizers)
 endif()
 
 add_library(WarpOptions INTERFACE)
@@ -92,9 +90,7 @@ function(warp_export_library target)
   set(system ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS} ${PROJECT_BINARY_DIR}/include)
   target_include_directories(${target} SYSTEM INTERFACE "$<BUILD_INTERFACE:${system}>")
   warp_set_install_rpath(${target} LIBDIR)
-  if(WARP_SANITIZE)
-    target_link_options(${target} INTERFACE -fsanitize=address,undefined)
-  endif()
+  target_link_options(${target} INTERFACE ${WARP_SANITIZER_LINK_OPTIONS})
   if(WARP_INSTALL)
     install(TARGETS ${target} EXPORT WarpTargets COMPONENT Development)
     set_property(GLOBAL APPEND PROPERTY WARP_EXPORTED_LIBRARIES ${name})
@@ -114,15 +110,19 @@ function(add_warp_library name)
   warp_export_library(${name})
 endfunction()
 
+function(warp_configure_executable target)
+  # The precompiled header is built as PIC, and PIE code cannot share it.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${target} PRIVATE ${CMAKE_CXX_COMPILE_OPTIONS_PIC})
+  warp_configure_target(${target})
+endfunction()
+
 # add_warp_tool(NAME sources... LINK libraries...)
 function(add_warp_tool name)
   cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
   add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE ${ARG_LINK})
-  # The precompiled header is built as PIC, and PIE code cannot share it.
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
-  target_compile_options(${name} PRIVATE ${CMAKE_CXX_COMPILE_OPTIONS_PIC})
-  warp_configure_target(${name})
+  warp_configure_executable(${name})
 endfunction()
 
 # Offers a tool to other projects as Warp::NAME.

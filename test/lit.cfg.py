@@ -21,9 +21,21 @@ config.substitutions.append(("%build", shlex.quote(config.warp_binary_dir)))
 config.substitutions.append(("%cmake", shlex.quote(config.cmake)))
 config.substitutions.append(("%cpack", shlex.quote(config.cpack)))
 config.substitutions.append(("%cc", shlex.quote(config.cc)))
-# Goes before a program without the sanitizers that loads a library with them.
-preload = f"env LD_PRELOAD={shlex.quote(config.asan_runtime)}" if config.asan_runtime else ""
-config.substitutions.append(("%preload", preload))
+
+# MLIR's libraries have no sanitizers, so they do not lift the poison that the inline code of
+# LLVM's allocators lays, nor keep the marks of its containers.
+ASAN_OPTIONS = "allow_user_poisoning=0:detect_container_overflow=0"
+# For another project's program that loads a library with sanitizers. Its leaks are not ours.
+config.preload = {}
+if config.asan_runtime:
+    config.preload["LD_PRELOAD"] = config.asan_runtime
+    config.preload["ASAN_OPTIONS"] = f"{ASAN_OPTIONS}:detect_leaks=0:abort_on_error=1"
+    # A report ends in a signal, which a test that expects an error does not take for one.
+    config.environment["ASAN_OPTIONS"] = f"{ASAN_OPTIONS}:abort_on_error=1"
+    config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:abort_on_error=1"
+    config.available_features.add("sanitizers")
+settings = [f"{name}={value}" for name, value in config.preload.items()]
+config.substitutions.append(("%preload", shlex.join(["env", *settings])))
 
 environment = config.environment
 environment["PYTHONDONTWRITEBYTECODE"] = "1"
@@ -73,6 +85,7 @@ features = {
     "nvdisasm": has_tool("nvdisasm"),
     "lld": has_tool("ld.lld"),
     "ocml": glob.glob(f"{bitcode_root}/amdgcn/bitcode/ocml.bc"),
+    "dpkg": has_tool("dpkg-deb"),
     "numpy": ask_python("import numpy; print('yes')"),
     "clang-tidy": has_tool("clang-tidy-22") and has_tool("clang-scan-deps-22"),
 }
