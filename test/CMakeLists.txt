@@ -14,3 +14,5 @@ add_custom_target(check-warp
   COMMAND ${WARP_LIT} -sv --show-unsupported ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS ${tools} warp-test-embedded-analysis
   USES_TERMINAL)
+
+add_subdirectory(Embedding)
