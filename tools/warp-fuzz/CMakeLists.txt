@@ -3,6 +3,7 @@ add_warp_tool(warp-fuzz
   Claims.cpp
   Generator/Collectives.cpp
   Generator/Control.cpp
+  Generator/Idioms.cpp
   Generator/Routines.cpp
   Generator/Slips.cpp
   Generator/Splits.cpp

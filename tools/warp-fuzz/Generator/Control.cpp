@@ -17,6 +17,8 @@ bool Generator::mayWait(Reach needed) {
 void Generator::statement() {
   maybeSlip();
   --budget;
+  if (random.percent(12) && mayWait(Reach::Group))
+    return idiom();
   std::optional<Term> result;
   unsigned choice = random.below(100);
   if (choice >= 52 && (budget <= 0 || scope.depth >= maxDepth))
@@ -46,7 +48,7 @@ void Generator::statement() {
     result = indexSwitch();
   else if (choice < 91)
     result = affineLoop();
-  else if (choice < 93)
+  else if (choice < 94)
     result = branches();
   else
     result = call();
@@ -209,7 +211,10 @@ Term Generator::affineLoop() {
 
 Term Generator::branches() {
   auto write = [&] {
-    return random.percent(60) ? branchDiamond() : branchLoop();
+    auto shape =
+        random.oneOf({&Generator::branchDiamond, &Generator::branchExits,
+                      &Generator::branchLoop, &Generator::branchCountedLoop});
+    return (this->*shape)();
   };
   if (scope.depth == 0) {
     if (routine.isKernel && random.percent(25))
@@ -252,6 +257,52 @@ Term Generator::branchLoop() {
           binary("addi", count, constant(1)), result});
   });
   // This value leaves the loop without a block argument.
+  return result;
+}
+
+/// A loop that tests its counter first, as a C compiler writes `for`.
+Term Generator::branchCountedLoop() {
+  int64_t unit = random.oneOf({8, 16, 32, 64, 64});
+  Term start = masked(cast(position(unit), "i32"), 2 * unit - 1);
+  Term strides = masked(cast(commonValue(), "i32"), 3);
+  Term end = binary("muli", strides, constant(unit - random.percent(15)));
+  Term step = constant(unit + (random.percent(20) ? unit / 2 : 0));
+  unsigned label = nextName++;
+  Term counter = name("i32");
+  line("cf.br ^head$0($1 : i32)\n^head$0($2: i32):", {label, start, counter});
+  scope.values.push_back(counter);
+  bool isNegated = random.percent(50);
+  line(isNegated ? "cf.cond_br $0, ^exit$1, ^body$1\n^body$1:"
+                 : "cf.cond_br $0, ^body$1, ^exit$1\n^body$1:",
+       {op("i1", "arith.cmpi $0, $1, $2 : i32",
+           {isNegated ? "uge" : "ult", counter, end}),
+        label});
+  nested(random.oneOf({Reach::Group, Reach::Lane}), [&] {
+    record(statements());
+    if (random.percent(30))
+      line("cf.cond_br $0, ^exit$1, ^latch$1\n^latch$1:",
+           {condition().value, label});
+    line("cf.br ^head$0($1 : i32)\n^exit$0:",
+         {label, binary("addi", counter, step)});
+  });
+  return counter;
+}
+
+/// A run of branches to one end, each of which skips all that follows it.
+Term Generator::branchExits() {
+  unsigned label = nextName++;
+  nested(Reach::Block, [&] {
+    for (unsigned exit : llvm::seq(1 + random.below(3))) {
+      Term value = anyValue("i32");
+      Selector leaves = condition();
+      line("cf.cond_br $0, ^end$1($2 : i32), ^past$1_$3\n^past$1_$3:",
+           {leaves.value, label, value, exit});
+      scope.reach = std::min(scope.reach, leaves.reach);
+    }
+    line("cf.br ^end$0($1 : i32)", {label, statements()});
+  });
+  Term result = name("i32");
+  line("^end$0($1: i32):", {label, result});
   return result;
 }
 

@@ -121,6 +121,16 @@ struct Halves {
   std::vector<Split> splits;
 };
 
+/// A kind of reduction, the `arith` op that does the same, and a type for both.
+struct Combining {
+  StringRef kind;
+  StringRef opName;
+  StringRef type = "";
+};
+
+/// What a small region on a half does.
+enum class Body : uint8_t { Combines, Stores, MayFault, Computes };
+
 class Generator {
 public:
   Generator(uint64_t seed, uint64_t number, Slips slips)
@@ -178,6 +188,8 @@ private:
   Term predicate(const Term &value);
   Selector selector();
   Selector condition();
+  /// The indices of this thread's element of the results.
+  std::string spellOwnElement();
   void record(const Term &value);
 
   // Branches and loops, in Control.cpp.
@@ -196,6 +208,8 @@ private:
   Term branches();
   Term branchDiamond();
   Term branchLoop();
+  Term branchCountedLoop();
+  Term branchExits();
   void earlyReturn();
 
   // Collectives and views, in Collectives.cpp.
@@ -219,6 +233,20 @@ private:
   void mergeTwo(Halves &halves);
   Term valueIn(const Half &half);
   Term split();
+
+  // Shapes that selection rewrites, in Idioms.cpp.
+  Combining chooseCombining();
+  Term hidden(StringRef type, StringRef format, Terms terms);
+  Term payload(StringRef type, bool mayBeSpecial);
+  Term digest(const Term &value);
+  SmallVector<Term> reductionRun(const Handle &handle);
+  Term ladder(const Handle &handle, StringRef mode);
+  void recordAll(ArrayRef<Term> totals);
+  void recordInFirstLane(const Handle &handle, ArrayRef<Term> totals);
+  Term siblingBody(const Handle &half, Combining how, const Term &value,
+                   const std::optional<Term> &small, Body style);
+  Term siblings(const Handle &handle);
+  void idiom();
 
   // Slips, in Slips.cpp.
   bool isSlipping() const { return slips == Slips::Keep; }

@@ -122,14 +122,18 @@ Term Generator::memoryValue() {
   return op("i32", "memref.load $0[] : #0", {cell});
 }
 
-void Generator::record(const Term &value) {
+std::string Generator::spellOwnElement() {
   SmallVector<std::string, 3> ids;
   for (unsigned dimension : llvm::seq(countDimensions()))
     ids.push_back(
         leaf("index", std::string("gpu.global_id ") + axes[dimension], false)
             .text);
+  return llvm::join(ids, ", ");
+}
+
+void Generator::record(const Term &value) {
   line("memref.atomic_rmw addi $0, %out[$1] : (i32, $2) -> i32",
-       {cast(value, "i32"), llvm::join(ids, ", "), getResultsType()});
+       {cast(value, "i32"), spellOwnElement(), getResultsType()});
 }
 
 //===----------------------------------------------------------------------===//
