@@ -10,9 +10,11 @@ list(TRANSFORM tools REPLACE ".*/" "")
 add_warp_tool(warp-test-embedded-analysis Analysis/Inputs/EmbeddedAnalysis.cpp
   LINK WarpAnalysis)
 
+add_subdirectory(CAPI)
+
 add_custom_target(check-warp
   COMMAND ${WARP_LIT} -sv --show-unsupported ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS ${tools} warp-test-embedded-analysis
+  DEPENDS ${tools} warp-test-embedded-analysis warp-test-capi
   USES_TERMINAL)
 
 add_subdirectory(Embedding)

@@ -33,29 +33,48 @@ unsigned sim::getScalarBytes(Type type) {
   return llvm::bit_ceil((getScalarBits(type) + 7) / 8);
 }
 
-Expected<Array> Array::create(Type scalarType, ArrayRef<int64_t> shape) {
+static Expected<uint64_t> countBytes(Type scalarType, ArrayRef<int64_t> shape) {
   uint64_t bytes = getScalarBytes(scalarType);
   for (int64_t size : shape)
     bytes = llvm::SaturatingMultiply<uint64_t>(bytes, size);
   if (bytes > maxArrayBytes ||
       llvm::any_of(shape, [](uint64_t size) { return size > maxArrayBytes; }))
     return createStringError("the array is larger than the limit of 2 GiB");
-  Array array;
-  array.scalarType = scalarType;
-  array.shape.assign(shape.begin(), shape.end());
-  array.bytes.resize(bytes);
+  return bytes;
+}
+
+Expected<Array> Array::create(Type scalarType, ArrayRef<int64_t> shape) {
+  Expected<uint64_t> size = countBytes(scalarType, shape);
+  if (!size)
+    return size.takeError();
+  Array array(scalarType, shape);
+  array.owned.resize(*size);
+  return array;
+}
+
+Expected<Array> Array::borrow(Type scalarType, ArrayRef<int64_t> shape,
+                              MutableArrayRef<uint8_t> bytes, bool isReadOnly) {
+  Expected<uint64_t> size = countBytes(scalarType, shape);
+  if (!size)
+    return size.takeError();
+  if (*size != bytes.size())
+    return createStringError("it has " + Twine(bytes.size()) +
+                             " bytes, but its shape needs " + Twine(*size));
+  Array array(scalarType, shape);
+  array.borrowed = bytes;
+  array.readOnly = isReadOnly;
   return array;
 }
 
 APInt Array::get(size_t index) const {
   unsigned size = getScalarBytes(scalarType);
-  return toAPInt(readBits(&bytes[index * size], size),
+  return toAPInt(readBits(&getBytes()[index * size], size),
                  getScalarBits(scalarType));
 }
 
 void Array::set(size_t index, const APInt &bits) {
   unsigned size = getScalarBytes(scalarType);
-  writeBits(&bytes[index * size], size, toBits(bits));
+  writeBits(&getBytes()[index * size], size, toBits(bits));
 }
 
 //===----------------------------------------------------------------------===//

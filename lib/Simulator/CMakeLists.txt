@@ -20,3 +20,6 @@ add_warp_library(WarpSimulator
   LINK WarpAnalysis WarpDialect WarpSupport)
 # A fused multiply-add on the host would change float results.
 target_compile_options(WarpSimulator PRIVATE -ffp-contract=off)
+
+# Apart, so that the simulator itself links nothing of the compiler.
+add_warp_library(WarpSimulatorLoader Loader.cpp LINK WarpPipelines WarpSimulator)

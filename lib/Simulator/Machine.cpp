@@ -16,6 +16,7 @@ static constexpr uint64_t maxRegisterBytes = uint64_t(2) << 30;
 
 /// Steps before the next warp has its turn, so that one may wait for another.
 static constexpr uint64_t stepsPerTurn = 4096;
+static constexpr uint64_t stepsPerPoll = 256;
 
 //===----------------------------------------------------------------------===//
 // Buffer
@@ -131,6 +132,8 @@ Status Warp::run(uint64_t steps) {
           << "if the kernel does end, raise the limit with '--max-steps'";
       return Status::Fault;
     }
+    if (block.statistics.steps % stepsPerPoll == 0 && block.isStopped())
+      return Status::Fault;
     status = instruction->run(*this);
   }
   return status;
@@ -301,6 +304,9 @@ unsigned ThreadBlock::countWarps() const {
 }
 
 LogicalResult ThreadBlock::run(Dim3 blockId, ArrayRef<Bits> arguments) {
+  // Starting a block may take long, and counts no steps.
+  if (isStopped())
+    return failure();
   id = blockId;
   ++statistics.blocks;
   statistics.warps += warps.size();

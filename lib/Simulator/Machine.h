@@ -43,7 +43,8 @@ LaneMask filterLanes(LaneMask mask, Predicate predicate) {
 class Buffer {
 public:
   /// Uses the bytes of an argument.
-  explicit Buffer(MutableArrayRef<uint8_t> bytes) : bytes(bytes) {}
+  explicit Buffer(Array &array)
+      : bytes(array.getBytes()), constant(array.isReadOnly()) {}
   explicit Buffer(const StaticBuffer &description);
   Buffer(Buffer &&) = default;
   Buffer &operator=(Buffer &&) = default;
@@ -183,6 +184,7 @@ public:
   /// Runs the block `blockId`, in which every thread has these `arguments`.
   LogicalResult run(Dim3 blockId, ArrayRef<Bits> arguments);
 
+  bool isStopped() const { return launch.shouldStop && launch.shouldStop(); }
   unsigned countThreads() const;
   unsigned countWarps() const;
 

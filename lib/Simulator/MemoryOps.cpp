@@ -54,7 +54,8 @@ public:
       if (!address)
         return reportOutOfBounds(warp, lanes, element);
       if (isWrite && address->buffer->isConstant())
-        return warp.report(lanes, "writes to a constant");
+        return warp.report(lanes,
+                           "writes to a constant or a read-only argument");
       visit(lane, *address);
     }
     return success();

@@ -3,8 +3,10 @@
 #include "warp/Simulator/Simulator.h"
 
 #include "Translator.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
 #include "mlir/Pass/PassManager.h"
 #include "warp/Analysis/Structure.h"
 #include "warp/Dialect/Kernels.h"
@@ -32,6 +34,28 @@ Type sim::getArgumentScalarType(Type type) {
     return {};
   Type scalar = getElementTypeOrSelf(getElementTypeOrSelf(type));
   return isScalarType(scalar) ? scalar : Type();
+}
+
+Operation *sim::findWriter(Value memref) {
+  SetVector<Value> aliases;
+  if (isa<MemRefType>(memref.getType()))
+    aliases.insert(memref);
+  for (size_t i = 0; i < aliases.size(); ++i) {
+    for (OpOperand &use : aliases[i].getUses()) {
+      Operation *user = use.getOwner();
+      if (hasEffect<MemoryEffects::Write>(user, use.get()))
+        return user;
+      if (isa<ViewLikeOpInterface>(user))
+        aliases.insert(user->getResult(0));
+      if (auto call = dyn_cast<func::CallOp>(user)) {
+        auto callee = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(
+            call, call.getCalleeAttr());
+        if (callee && !callee.isExternal())
+          aliases.insert(callee.getArgument(use.getOperandNumber()));
+      }
+    }
+  }
+  return nullptr;
 }
 
 //===----------------------------------------------------------------------===//
@@ -101,7 +125,7 @@ static void passArgument(ThreadBlock &block, Array &array, Type type,
   scalars.append({block.buffers.size(), /*base=*/0, /*offset=*/0});
   llvm::append_range(scalars, sizes);
   llvm::append_range(scalars, computeStrides(sizes));
-  block.buffers.emplace_back(array.getBytes());
+  block.buffers.emplace_back(array);
 }
 
 static LogicalResult checkArguments(gpu::GPUFuncOp kernel,
@@ -112,9 +136,19 @@ static LogicalResult checkArguments(gpu::GPUFuncOp kernel,
            << "the kernel takes " << types.size() << " arguments, but is given "
            << arguments.size();
   for (auto [index, type, array] : llvm::enumerate(types, arguments)) {
+    Value argument = kernel.getArgument(index);
+    if (array.isReadOnly())
+      if (Operation *writer = findWriter(argument)) {
+        InFlightDiagnostic diag =
+            emitError(argument.getLoc())
+            << "argument " << index
+            << " is read-only, but the kernel writes to it";
+        diag.attachNote(writer->getLoc()) << "it is written here";
+        return diag;
+      }
     if (fits(array, type))
       continue;
-    InFlightDiagnostic diag = emitError(kernel.getArgument(index).getLoc());
+    InFlightDiagnostic diag = emitError(argument.getLoc());
     diag << "argument " << index << " has the type " << type
          << ", but is given ";
     if (array.getShape().empty())
@@ -134,6 +168,9 @@ Executable::Executable(std::unique_ptr<Program> program)
 Executable::Executable(Executable &&) noexcept = default;
 Executable &Executable::operator=(Executable &&) noexcept = default;
 Executable::~Executable() = default;
+
+gpu::GPUFuncOp Executable::getKernel() const { return program->kernel; }
+const Target &Executable::getTarget() const { return program->target; }
 
 static OpTable buildOpTable(const Target &target) {
   OpTable table;

@@ -1,1 +1,1 @@
-add_warp_tool(warp-run Options.cpp warp-run.cpp LINK WarpPipelines WarpSimulator)
+add_warp_tool(warp-run Options.cpp warp-run.cpp LINK WarpSimulatorLoader)

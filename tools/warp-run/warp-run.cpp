@@ -2,16 +2,11 @@
 
 #include "Options.h"
 #include "mlir/Parser/Parser.h"
-#include "mlir/Pass/PassManager.h"
 #include "mlir/Support/DebugStringHelper.h"
-#include "warp/Analysis/Checker.h"
-#include "warp/Conversion/Passes.h"
-#include "warp/Dialect/Kernels.h"
-#include "warp/Dialect/WarpOps.h"
 #include "warp/Pipelines/Pipelines.h"
+#include "warp/Simulator/Loader.h"
 #include "warp/Support/Output.h"
 #include "warp/Support/Source.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -21,33 +16,6 @@ using namespace mlir::warp;
 static LogicalResult refuse(const Twine &message) {
   llvm::errs() << "warp-run: error: " << message << "\n";
   return failure();
-}
-
-static std::string getQualifiedName(gpu::GPUFuncOp kernel) {
-  auto module = cast<gpu::GPUModuleOp>(kernel->getParentOp());
-  return (module.getName() + "::" + kernel.getName()).str();
-}
-
-static FailureOr<gpu::GPUFuncOp> findKernel(ModuleOp module, StringRef name) {
-  name.consume_front("@");
-  SmallVector<std::string> names;
-  SmallVector<gpu::GPUFuncOp> matches;
-  module.walk([&](gpu::GPUFuncOp function) {
-    if (!function.isKernel())
-      return;
-    names.push_back(getQualifiedName(function));
-    if (name.empty() || name == function.getName() || name == names.back())
-      matches.push_back(function);
-  });
-  if (matches.size() == 1)
-    return matches.front();
-  if (names.empty())
-    return refuse("the file has no 'gpu.func' marked 'kernel' and no "
-                  "'gpu.launch'");
-  std::string problem = matches.empty()
-                            ? "no kernel is named '" + name.str() + "'"
-                            : "there are several kernels";
-  return refuse(problem + "; give --kernel one of " + llvm::join(names, ", "));
 }
 
 static FailureOr<sim::Launch> getLaunch(gpu::GPUFuncOp kernel,
@@ -120,65 +88,18 @@ static LogicalResult writeResults(ArrayRef<sim::Array> arguments,
   return writeOutput("-", text, llvm::errs());
 }
 
-static bool usesWarpDialect(ModuleOp module) {
-  auto isOurs = [](Type type) { return isa<WarpDialect>(type.getDialect()); };
-  WalkResult found = module.walk([&](Operation *op) {
-    bool uses = isa_and_present<WarpDialect>(op->getDialect()) ||
-                llvm::any_of(op->getOperandTypes(), isOurs);
-    return uses ? WalkResult::interrupt() : WalkResult::advance();
-  });
-  return found.wasInterrupted();
-}
-
-/// Replaces the warp ops with instructions of `chip`.
-static FailureOr<sim::Target> selectFor(const Chip &chip, ModuleOp module,
-                                        unsigned requestedWidth) {
-  FailureOr<unsigned> width = resolveWidth(module, chip, requestedWidth);
-  if (failed(width))
-    return failure();
-  // A kernel that is written in such instructions runs as it stands.
-  if (usesWarpDialect(module)) {
-    PassManager passes(module.getContext());
-    buildSelectionPipeline(passes, chip.name, *width);
-    if (failed(passes.run(module)))
-      return failure();
-  }
-  return sim::Target{*width, chip};
-}
-
-static unsigned getDefaultWidth(gpu::GPUFuncOp kernel) {
-  Value handle = getRootHandle(kernel);
-  unsigned pinned = handle ? getPinnedWidth(handle.getType()) : 0;
-  return pinned ? pinned : sim::Target().width;
-}
-
 static LogicalResult run(ModuleOp module, const RunOptions &options) {
-  // Selection gives the warnings itself.
-  CheckOptions check{options.width, /*warnings=*/!options.chip};
-  if (!options.isUnchecked && failed(checkModule(module, check)))
-    return failure();
-  if (failed(sim::prepareModule(module)))
-    return failure();
-  FailureOr<sim::Target> target = sim::Target{options.width, std::nullopt};
-  if (options.chip)
-    target = selectFor(*options.chip, module, options.width);
-  if (failed(target))
-    return failure();
-  FailureOr<gpu::GPUFuncOp> kernel = findKernel(module, options.kernel);
-  if (failed(kernel))
-    return failure();
-  if (!target->width)
-    target->width = getDefaultWidth(*kernel);
-
   FailureOr<sim::Executable> executable =
-      sim::Executable::translate(*kernel, *target);
+      sim::loadKernel(module, {options.kernel, options.width, options.chip,
+                               options.isUnchecked, "--kernel"});
   if (failed(executable))
     return failure();
-  FailureOr<sim::Launch> launch = getLaunch(*kernel, options);
+  gpu::GPUFuncOp kernel = executable->getKernel();
+  FailureOr<sim::Launch> launch = getLaunch(kernel, options);
   if (failed(launch))
     return failure();
   FailureOr<std::vector<sim::Array>> arguments =
-      parseArguments(*kernel, options.arguments);
+      parseArguments(kernel, options.arguments);
   if (failed(arguments))
     return failure();
   FailureOr<sim::Statistics> statistics = executable->run(*launch, *arguments);

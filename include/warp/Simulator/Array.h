@@ -30,20 +30,36 @@ public:
   /// Makes an array of zeros, unless it is past `maxArrayBytes`.
   static llvm::Expected<Array> create(Type scalarType, ArrayRef<int64_t> shape);
 
+  /// Makes an array of the caller's memory, which must outlive it and have
+  /// exactly the size of `shape`. A kernel that writes to a read-only one
+  /// faults.
+  static llvm::Expected<Array> borrow(Type scalarType, ArrayRef<int64_t> shape,
+                                      MutableArrayRef<uint8_t> bytes,
+                                      bool isReadOnly);
+
   Type getScalarType() const { return scalarType; }
   ArrayRef<int64_t> getShape() const { return shape; }
-  size_t size() const { return bytes.size() / getScalarBytes(scalarType); }
-  MutableArrayRef<uint8_t> getBytes() { return bytes; }
+  size_t size() const { return getBytes().size() / getScalarBytes(scalarType); }
+  bool isReadOnly() const { return readOnly; }
+  ArrayRef<uint8_t> getBytes() const {
+    return owned.empty() ? ArrayRef<uint8_t>(borrowed) : ArrayRef(owned);
+  }
+  MutableArrayRef<uint8_t> getBytes() {
+    return owned.empty() ? borrowed : MutableArrayRef(owned);
+  }
 
   APInt get(size_t index) const;
   void set(size_t index, const APInt &bits);
 
 private:
-  Array() = default;
+  Array(Type scalarType, ArrayRef<int64_t> shape)
+      : scalarType(scalarType), shape(shape) {}
 
   Type scalarType;
   SmallVector<int64_t> shape;
-  std::vector<uint8_t> bytes;
+  std::vector<uint8_t> owned;
+  MutableArrayRef<uint8_t> borrowed;
+  bool readOnly = false;
 };
 
 /// Reads `7`, `64xi32=0`, `64xi32=iota`, `2x2xf32=1,2,3,4` or `@file.npy` as an

@@ -8,6 +8,7 @@
 #include "warp/Support/Chip.h"
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -34,6 +35,9 @@ struct Launch {
   Dim3 block = {1, 1, 1};
   /// The most steps that the warps of one block take together.
   uint64_t maxSteps = defaultMaxSteps;
+  /// If set, is asked every few steps. Once it says yes, the run fails without
+  /// a diagnostic.
+  std::function<bool()> shouldStop = nullptr;
 };
 
 struct Statistics {
@@ -58,6 +62,10 @@ LogicalResult prepareModule(ModuleOp module);
 /// can be.
 Type getArgumentScalarType(Type type);
 
+/// An op that writes to `memref`, directly or through views and calls; null if
+/// none is found.
+Operation *findWriter(Value memref);
+
 /// A kernel and its callees, translated once for any number of runs. Errors and
 /// faults go to the context's diagnostic handlers. The module must outlive it.
 class Executable {
@@ -68,6 +76,9 @@ public:
   Executable(Executable &&) noexcept;
   Executable &operator=(Executable &&) noexcept;
   ~Executable();
+
+  gpu::GPUFuncOp getKernel() const;
+  const Target &getTarget() const;
 
   /// Runs the grid until it ends or faults. Memref arguments change in place.
   FailureOr<Statistics> run(const Launch &launch,

@@ -1,0 +1,276 @@
+// Uses every function of the C API from plain C. It exits with 0 if all
+// expectations hold, and needs no vendor's tool.
+
+#include "warp-c/Compiler.h"
+#include "warp-c/Dialect.h"
+#include "warp-c/Simulator.h"
+
+#include "mlir-c/BuiltinTypes.h"
+#include "mlir-c/Diagnostics.h"
+#include "mlir-c/Pass.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define S mlirStringRefCreateFromCString
+#define OK mlirLogicalResultIsSuccess
+#define EXPECT(condition) expect(condition, #condition, __LINE__)
+
+typedef struct Text {
+  char data[1 << 16];
+  size_t length;
+} Text;
+
+static Text errors, output;
+static int passes, failures;
+
+static void expect(bool holds, const char *condition, int line) {
+  if (!holds)
+    printf("line %d: %s\n  errors: %s\n", line, condition, errors.data);
+  ++*(holds ? &passes : &failures);
+}
+
+static void append(MlirStringRef part, void *userData) {
+  Text *text = userData;
+  for (size_t i = 0; i < part.length && text->length + 1 < sizeof text->data;
+       ++i)
+    text->data[text->length++] = part.data[i];
+  text->data[text->length] = 0;
+}
+
+/// Whether `text` has `part`. If so, empties it.
+static bool take(Text *text, const char *part) {
+  if (!strstr(text->data, part))
+    return false;
+  text->data[text->length = 0] = 0;
+  return true;
+}
+
+static MlirLogicalResult collect(MlirDiagnostic diagnostic, void *userData) {
+  mlirLocationPrint(mlirDiagnosticGetLocation(diagnostic), append, userData);
+  append(S(": "), userData);
+  mlirDiagnosticPrint(diagnostic, append, userData);
+  return mlirLogicalResultSuccess();
+}
+
+static bool printsAs(MlirAttribute attribute, const char *text) {
+  mlirAttributePrint(attribute, append, &output);
+  return take(&output, text);
+}
+
+static const char *const sumSource =
+    "gpu.module @kernels {\n"
+    "  gpu.func @sum(%in: memref<?xi32>, %k: i32, %out: memref<?xi32>) kernel\n"
+    "      attributes {known_block_size = array<i32: 64, 1, 1>} {\n"
+    "    %w = warp.entry : !warp.lanes<all>\n"
+    "    %i = gpu.global_id x\n"
+    "    %v = memref.load %in[%i] : memref<?xi32>\n"
+    "    %s = warp.reduce add %w, %v : !warp.lanes<all>, i32\n"
+    "    %r = arith.muli %s, %k : i32\n"
+    "    memref.store %r, %out[%i] : memref<?xi32>\n"
+    "    gpu.return\n"
+    "  }\n"
+    "}\n";
+
+static const char *const guardedSource =
+    "func.func @f(%w: !warp.lanes<all>, %p: i1) {\n"
+    "  scf.if %p {\n"
+    "    warp.sync %w : !warp.lanes<all>\n"
+    "  }\n"
+    "  return\n"
+    "}\n";
+
+static void testTypes(MlirContext context) {
+  MlirType even = warpLanesTypeGet(context, S("even"), 0);
+  EXPECT(warpTypeIsALanes(even) && !warpTypeIsATile(even));
+  EXPECT(warpLanesTypeGetMask(even) == 0x5555555555555555);
+  EXPECT(warpLanesTypeGetWidth(even) == 0);
+  EXPECT(mlirTypeEqual(even, warpLanesTypeGet(context, S("not(odd)"), 0)));
+  MlirType pinned = warpLanesTypeGet(context, S("and(even, 0xFF)"), 32);
+  EXPECT(warpLanesTypeGetMask(pinned) == 0x55 &&
+         warpLanesTypeGetWidth(pinned) == 32);
+  EXPECT(warpLanesTypeGetMask(warpLanesTypeGet(context, S("dyn"), 64)) == 0);
+  EXPECT(warpTileTypeGetSize(warpTileTypeGet(context, 8)) == 8);
+  EXPECT(warpTypeIsAMask(warpMaskTypeGet(context)) && !warpTypeIsAMask(even));
+
+  EXPECT(mlirTypeIsNull(warpTileTypeGet(context, 3)) && take(&errors, "not 3"));
+  EXPECT(mlirTypeIsNull(warpLanesTypeGet(context, S("and(even, odd)"), 0)) &&
+         take(&errors, "empty"));
+  EXPECT(mlirTypeIsNull(warpLanesTypeGet(context, S("all, 32"), 0)) &&
+         take(&errors, "not a set of lanes"));
+
+  MlirType halves[] = {even, warpLanesTypeGet(context, S("odd"), 0)};
+  MlirLocation places[] = {mlirLocationUnknownGet(context),
+                           mlirLocationUnknownGet(context)};
+  MlirBlock block = mlirBlockCreate(2, halves, places);
+  MlirType whole = warpMergeInferHandleType(mlirBlockGetArgument(block, 0),
+                                            mlirBlockGetArgument(block, 1));
+  EXPECT(mlirTypeEqual(whole, warpLanesTypeGet(context, S("all"), 0)));
+  mlirBlockDestroy(block);
+}
+
+static void testAttributes(MlirContext context) {
+  EXPECT(
+      printsAs(warpShuffleModeAttrGet(context, S("idx")), "shuffle_mode<idx>"));
+  EXPECT(
+      printsAs(warpCombiningKindAttrGet(context, S("maxsi")), "kind<maxsi>"));
+  EXPECT(printsAs(warpScanModeAttrGet(context, S("exclusive")),
+                  "scan_mode<exclusive>"));
+  EXPECT(printsAs(warpVoteModeAttrGet(context, S("any")), "vote_mode<any>"));
+  EXPECT(printsAs(warpSortOrderAttrGet(context, S("ogt")), "sort_order<ogt>"));
+  EXPECT(printsAs(warpLaneSetAttrGet(context, S("not(odd)")), "set<even>"));
+  EXPECT(mlirAttributeIsNull(warpVoteModeAttrGet(context, S("most"))) &&
+         take(&errors, "'most' is not a"));
+}
+
+static void testChecking(MlirContext context, MlirModule sum) {
+  EXPECT(OK(warpModuleCheck(sum, 0)) && OK(warpModuleCheck(sum, 8)));
+  EXPECT(!OK(warpModuleCheck(sum, 7)) && take(&errors, "power of two"));
+  MlirModule guarded =
+      warpModuleParse(context, S(guardedSource), S("guarded.mlir"));
+  EXPECT(!OK(warpModuleCheck(guarded, 0)));
+  EXPECT(strstr(errors.data, "\"guarded.mlir\":3:5") &&
+         take(&errors, "[uniform]"));
+  EXPECT(!OK(warpModuleRunPasses(guarded, S("warp-check"))) &&
+         take(&errors, "[uniform]"));
+  mlirModuleDestroy(guarded);
+
+  EXPECT(mlirModuleIsNull(warpModuleParse(context, S("nonsense"), S("n"))) &&
+         take(&errors, "unknown"));
+  char deep[1000];
+  for (size_t i = 0; i < sizeof deep; ++i)
+    deep[i] = '{';
+  EXPECT(mlirModuleIsNull(warpModuleParse(
+             context, mlirStringRefCreate(deep, sizeof deep), S("n"))) &&
+         take(&errors, "nest deeper"));
+}
+
+static void testPasses(MlirContext context, MlirModule sum) {
+  mlirOperationWriteBytecode(mlirModuleGetOperation(sum), append, &output);
+  MlirModule copy = warpModuleParse(
+      context, mlirStringRefCreate(output.data, output.length), S("copy"));
+  output.length = 0;
+  EXPECT(!OK(warpModuleRunPasses(copy, S("no-such-pass"))) &&
+         take(&errors, "no-such-pass"));
+  EXPECT(OK(warpModuleRunPasses(
+      copy, S("builtin.module(cse,warp-select{chip=sm_80})"))));
+  mlirOperationPrint(mlirModuleGetOperation(copy), append, &output);
+  EXPECT(take(&output, "nvvm.redux.sync"));
+
+  // MLIR's own pass manager knows the passes too.
+  warpRegisterAllPasses();
+  MlirPassManager manager = mlirPassManagerCreate(context);
+  EXPECT(OK(mlirParsePassPipeline(mlirPassManagerGetAsOpPassManager(manager),
+                                  S("builtin.module(warp-check)"), append,
+                                  &errors)));
+  EXPECT(OK(mlirPassManagerRunOnOp(manager, mlirModuleGetOperation(sum))));
+  mlirPassManagerDestroy(manager);
+  mlirModuleDestroy(copy);
+}
+
+static void testCompiling(MlirModule sum) {
+  EXPECT(warpGetNumChips() > 2 &&
+         warpGetChipName(warpGetNumChips()).length == 0);
+  for (intptr_t i = 0; i < warpGetNumChips(); ++i) {
+    WarpCompileOptions options = {
+        .chip = warpGetChipName(i), .format = S("asm"), .unoptimized = i % 2};
+    EXPECT(OK(warpModuleCompile(sum, &options, append, &output)));
+    EXPECT(take(&output, options.chip.data[0] == 's' ? ".entry sum"
+                                                     : ".amdhsa_kernel sum"));
+  }
+  WarpCompileOptions wrong = {.chip = S("sm_1")};
+  EXPECT(!OK(warpModuleCompile(sum, &wrong, append, &output)) &&
+         take(&errors, "sm_1") && output.length == 0);
+}
+
+static bool stopOnThirdCall(void *calls) { return ++*(int *)calls == 3; }
+
+static void testSimulating(MlirModule sum, WarpLoadOptions options, int width) {
+  enum { count = 128 };
+  int32_t in[count], out[count] = {0}, factor = 3;
+  for (int i = 0; i < count; ++i)
+    in[i] = i * i;
+  int64_t shape[] = {count};
+  WarpArgument arguments[] = {{in, sizeof in, 1, shape, true},
+                              {&factor, sizeof factor, 0, NULL, true},
+                              {out, sizeof out, 1, shape, false}};
+  WarpExecutable kernel = warpExecutableCreate(sum, &options);
+  EXPECT(!warpExecutableIsNull(kernel));
+  EXPECT(warpExecutableGetWidth(kernel) == (unsigned)width &&
+         warpExecutableGetNumArguments(kernel) == 3);
+  EXPECT(mlirTypeIsAInteger(warpExecutableGetArgumentType(kernel, 1)) &&
+         mlirTypeIsNull(warpExecutableGetArgumentType(kernel, 3)));
+
+  WarpLaunch launch = {.grid = {2}};
+  WarpStatistics statistics;
+  EXPECT(OK(warpExecutableRun(kernel, &launch, 3, arguments, &statistics)));
+  EXPECT(statistics.blocks == 2 && statistics.stores == count);
+  int wrong = 0;
+  for (int i = 0; i < count; ++i) {
+    int32_t total = 0;
+    for (int lane = 0; lane < width; ++lane)
+      total += in[i / width * width + lane];
+    wrong += out[i] != total * factor;
+  }
+  EXPECT(wrong == 0);
+
+  launch.grid[0] = 3;
+  EXPECT(!OK(warpExecutableRun(kernel, &launch, 3, arguments, NULL)) &&
+         take(&errors, "out of bounds"));
+  int calls = 0;
+  launch.shouldStop = stopOnThirdCall;
+  launch.userData = &calls;
+  EXPECT(!OK(warpExecutableRun(kernel, &launch, 3, arguments, NULL)) &&
+         calls == 3 && errors.length == 0);
+  EXPECT(!OK(warpExecutableRun(kernel, NULL, 2, arguments, NULL)) &&
+         take(&errors, "takes 3 arguments"));
+  arguments[2].readOnly = true;
+  EXPECT(!OK(warpExecutableRun(kernel, NULL, 3, arguments, NULL)) &&
+         take(&errors, "argument 2 is read-only"));
+  arguments[0].bytes = 4;
+  EXPECT(!OK(warpExecutableRun(kernel, NULL, 3, arguments, NULL)) &&
+         take(&errors, "its shape needs 512"));
+  warpExecutableDestroy(kernel);
+}
+
+static void testRegistration(void) {
+  EXPECT(warpGetVersion().length >= strlen("0.1.0"));
+  for (int all = 0; all < 2; ++all) {
+    MlirDialectRegistry registry = mlirDialectRegistryCreate();
+    if (all)
+      warpRegisterAllDialects(registry);
+    else
+      mlirDialectHandleInsertDialect(mlirGetDialectHandle__warp__(), registry);
+    MlirContext context = mlirContextCreateWithRegistry(registry, false);
+    EXPECT(!mlirDialectIsNull(mlirContextGetOrLoadDialect(context, S("warp"))));
+    EXPECT(mlirDialectIsNull(mlirContextGetOrLoadDialect(context, S("nvvm"))) ==
+           !all);
+    mlirContextDestroy(context);
+    mlirDialectRegistryDestroy(registry);
+  }
+}
+
+int main(void) {
+  warpRecoverFromBackEndErrors();
+  MlirContext context = warpContextCreate();
+  mlirContextAttachDiagnosticHandler(context, collect, &errors, NULL);
+  MlirModule sum = warpModuleParse(context, S(sumSource), S("sum.mlir"));
+
+  testRegistration();
+  testTypes(context);
+  testAttributes(context);
+  testChecking(context, sum);
+  testPasses(context, sum);
+  testCompiling(sum);
+  testSimulating(sum, (WarpLoadOptions){.kernel = S("kernels::sum")}, 32);
+  testSimulating(sum, (WarpLoadOptions){.width = 16}, 16);
+  testSimulating(sum, (WarpLoadOptions){.emulate = S("gfx942")}, 64);
+  WarpLoadOptions missing = {.kernel = S("other")};
+  EXPECT(warpExecutableIsNull(warpExecutableCreate(sum, &missing)) &&
+         take(&errors, "no kernel is named 'other'"));
+
+  mlirModuleDestroy(sum);
+  mlirContextDestroy(context);
+  printf("%d expectations held, %d failed\n", passes, failures);
+  return failures != 0;
+}
