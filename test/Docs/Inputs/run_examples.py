@@ -80,6 +80,22 @@ def check_build_commands(body, folder):
             yield f"an sh block holds only ./dev and cmake commands, not: {line}"
 
 
+def check_excerpt(body, root):
+    """The first line names a file that has the others, in order. `...` skips lines."""
+    first, *lines = body.splitlines()
+    path = root / first.lstrip("/# ")
+    if not path.is_file():
+        yield "an excerpt starts with a comment that names its file"
+        return
+    source = "".join(f"\n{line.strip()}" for line in path.read_text().splitlines()) + "\n"
+    for run in "".join(f"\n{line.strip()}" for line in lines).split("\n..."):
+        if f"{run}\n" not in source:
+            yield f"{path.name} does not have these lines:{run}"
+            return
+        source = source.partition(run)[2]
+
+
+EXCERPTS = {"cpp", "cmake", "tablegen"}
 CHECKS = {"mlir": check_module, "console": check_session, "sh": check_build_commands}
 
 
@@ -99,9 +115,13 @@ def check_page(page, root):
                 shutil.copytree(root / name, folder / name)
         (folder / "build").mkdir()
         (folder / "build/bin").symlink_to(Path(shutil.which("warp-opt")).parent)
+        (folder / "build/lib").symlink_to(Path(shutil.which("warp-opt")).parent.parent / "lib")
         for line, language, body in blocks(text):
             if language in CHECKS:
                 for problem in CHECKS[language](body, folder):
+                    yield f"{page}:{line}: error: {problem}"
+            elif language in EXCERPTS:
+                for problem in check_excerpt(body, root):
                     yield f"{page}:{line}: error: {problem}"
             elif language != "text":
                 yield f"{page}:{line}: error: no test runs a '{language}' block"
