@@ -58,23 +58,38 @@ static Visits countVisits(Region &region, WidthContext context) {
   };
 }
 
+static unsigned countKnownThreads(const Routine &routine, unsigned width) {
+  return routine.block ? countThreads(*routine.block) : width;
+}
+
+SmallVector<unsigned> warp::findArrivingThreads(Region &region,
+                                                const Routine &routine,
+                                                WidthContext context) {
+  auto arriving = llvm::to_vector_of<unsigned>(
+      llvm::seq(countKnownThreads(routine, context.uniformity.getWidth())));
+  for (Region *at = &region; at != &routine.getBody();
+       at = at->getParentRegion())
+    if (Visits visits = countVisits(*at, context))
+      llvm::erase_if(arriving,
+                     [&](unsigned thread) { return !visits(thread); });
+  return arriving;
+}
+
 std::optional<SmallVector<unsigned>>
 warp::findAbsentThreads(Region &region, Scope scope, const Routine &routine,
                         WidthContext context) {
+  if (&region == &routine.getBody())
+    return std::nullopt;
   // Threads that never come as far as the branch are not missed.
   unsigned width = context.uniformity.getWidth();
-  unsigned threads = routine.block ? countThreads(*routine.block) : width;
+  unsigned threads = countKnownThreads(routine, width);
   uint64_t bound =
       scope.groups ? scope.groups->bound.getMask(width) : UINT64_MAX;
-  auto arriving =
-      llvm::filter_to_vector(llvm::seq(threads), [&](unsigned thread) {
-        return bound >> thread % width & 1;
-      });
-  for (Region *outer = region.getParentRegion(); outer != &routine.getBody();
-       outer = outer->getParentRegion())
-    if (Visits outerVisits = countVisits(*outer, context))
-      llvm::erase_if(arriving,
-                     [&](unsigned thread) { return !outerVisits(thread); });
+  SmallVector<unsigned> arriving =
+      findArrivingThreads(*region.getParentRegion(), routine, context);
+  llvm::erase_if(arriving, [&](unsigned thread) {
+    return !(bound >> thread % width & 1);
+  });
 
   Visits visits = countVisits(region, context);
   if (!visits && !arriving.empty())

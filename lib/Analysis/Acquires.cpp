@@ -20,9 +20,9 @@ static bool mayAcquire(Operation *op, const DeviceCode &code) {
     return !code.getCallee(call);
   if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op))
     return true;
-  return !llvm::is_contained(
-             {"arith", "cf", "func", "gpu", "memref", "scf", "vector", "warp"},
-             op->getName().getDialectNamespace()) &&
+  static constexpr StringLiteral known[] = {"warp", "func",   "gpu", "arith",
+                                            "cf",   "memref", "scf", "vector"};
+  return !llvm::is_contained(known, op->getName().getDialectNamespace()) &&
          !isMemoryEffectFree(op);
 }
 
@@ -56,10 +56,9 @@ DenseSet<Operation *> warp::findOpsAfterAcquires(const DeviceCode &code) {
       op = op->getParentOp();
   };
   for (const Routine &routine : code.getRoutines())
-    routine.walk([&](Operation *op) {
+    for (Operation *op : routine.notableOps)
       if (mayAcquire(op, code))
         mark(op);
-    });
   if (walk.acquiring.empty())
     return {};
 

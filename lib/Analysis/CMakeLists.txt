@@ -11,6 +11,7 @@ add_warp_library(WarpAnalysis
   Handles.cpp
   IndexBounds.cpp
   Levels.cpp
+  LiftBranches.cpp
   Structure.cpp
   ThreadArithmetic.cpp
   ThreadValues.cpp

@@ -113,19 +113,22 @@ static LogicalResult checkLaunch(gpu::LaunchFuncOp launch,
   return success();
 }
 
-LogicalResult warp::checkHandleUses(Operation *root, const DeviceCode &code) {
+LogicalResult warp::checkHandleUses(const DeviceCode &code) {
   bool anyFailed = false;
   SymbolTableCollection symbols;
-  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+  Operation *faulty = nullptr;
+  for (Operation *op : code.getNotableOps()) {
+    if (faulty && faulty->isAncestor(op))
+      continue;
     if (auto launch = dyn_cast<gpu::LaunchFuncOp>(op))
       anyFailed |= failed(checkLaunch(launch, symbols));
     bool isForeign = !isa_and_present<WarpDialect>(op->getDialect());
     if ((!isForeign || succeeded(checkForeignOp(op))) &&
         succeeded(checkCaptures(op, code)))
-      return WalkResult::advance();
+      continue;
     anyFailed = true;
-    return WalkResult::skip();
-  });
+    faulty = op;
+  }
   for (const Routine &routine : code.getRoutines()) {
     anyFailed |= failed(checkAddress(routine));
     if (anyFailed || !isa<gpu::LaunchOp>(routine.op))

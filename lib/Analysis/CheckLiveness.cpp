@@ -190,6 +190,10 @@ void LivenessChecker::restrictTo(ValueRange values, Value handle) {
 void LivenessChecker::checkDefined(Operation *op, ValueRange values,
                                    Value user) {
   for (Value value : values) {
+    // The op is nearer at hand than the map.
+    Operation *maker = value.getDefiningOp();
+    if (!isa_and_present<OnOp, MergeOp, RankOp, SizeOp>(maker))
+      continue;
     Value owner = partialValues.lookup(value);
     if (!owner || getLanes(owner)->contains(getLanes(user)))
       continue;
@@ -288,10 +292,15 @@ LogicalResult LivenessChecker::checkAllMerged(const Changes &changes) {
 //===----------------------------------------------------------------------===//
 
 LogicalResult LivenessChecker::checkOp(Operation *op, Changes &changes) {
-  for (Value operand : op->getOperands())
-    if (isHandle(operand.getType()) && !handles.lookup(operand))
+  bool takesHandle = false;
+  for (Value operand : op->getOperands()) {
+    if (!isHandle(operand.getType()))
+      continue;
+    takesHandle = true;
+    if (!handles.lookup(operand))
       return emitRuleError(op, Rule::Linear,
                            "uses a handle whose lanes cannot be followed");
+  }
   if (auto diverge = dyn_cast<DivergeOp>(op))
     return checkDiverge(diverge, changes);
   if (auto merge = dyn_cast<MergeOp>(op))
@@ -306,7 +315,7 @@ LogicalResult LivenessChecker::checkOp(Operation *op, Changes &changes) {
   }
 
   checkDefined(op, op->getOperands(), executing);
-  if (Value handle = getUsedHandle(op)) {
+  if (Value handle = takesHandle ? getUsedHandle(op) : Value()) {
     hasFaults |=
         failed(checkExecuting(op, handle)) ||
         (op->hasTrait<BlockWide>() && failed(checkWholeWarp(op, handle)));
@@ -316,7 +325,8 @@ LogicalResult LivenessChecker::checkOp(Operation *op, Changes &changes) {
     if (isa<RankOp, SizeOp>(op) && isDynamicHandle(viewed.getType()))
       restrictTo(op->getResults(), viewed);
   }
-  if (op->hasTrait<OpTrait::IsIsolatedFromAbove>() || isa<gpu::LaunchOp>(op))
+  if (!op->getNumRegions() || op->hasTrait<OpTrait::IsIsolatedFromAbove>() ||
+      isa<gpu::LaunchOp>(op))
     return success();
   for (Region &region : op->getRegions())
     for (Block &block : region)

@@ -25,8 +25,9 @@ static unsigned findSourceLane(ShuffleMode mode, unsigned lane, uint64_t offset,
   llvm_unreachable("unknown shuffle mode");
 }
 
-/// The lanes that `op` may read from outside the reader's group.
+/// The lanes outside their group that `threads` may read in `op`.
 static uint64_t findAbsentSources(ShuffleOp op, const HandleInfo &groups,
+                                  ArrayRef<unsigned> threads,
                                   UniformityAnalysis &uniformity) {
   unsigned width = uniformity.getWidth();
   uint64_t absent = 0;
@@ -40,29 +41,39 @@ static uint64_t findAbsentSources(ShuffleOp op, const HandleInfo &groups,
 
   ThreadValues &values = uniformity.getThreadValues();
   if (const ThreadTable *offsets = values.lookup(op.getOffset())) {
-    for (unsigned thread : llvm::seq(std::max(width, offsets->size())))
+    for (unsigned thread : threads)
       tryOffset(thread % width, (*offsets)[thread]);
     return absent;
   }
   uint64_t stride = uint64_t(1) << values.countLowZeros(op.getOffset());
-  for (unsigned lane : llvm::seq(width))
+  uint64_t tried = 0;
+  for (unsigned thread : threads) {
+    unsigned lane = thread % width;
+    if (tried >> lane & 1)
+      continue;
+    tried |= uint64_t(1) << lane;
     for (uint64_t offset = 0; offset < width; offset += stride)
       tryOffset(lane, offset);
+  }
   return absent;
 }
 
 LogicalResult warp::checkSources(const Routine &routine, WidthContext context) {
   bool anyFailed = false;
-  routine.walk([&](Operation *op) {
+  for (Operation *op : routine.notableOps) {
     auto shuffle = dyn_cast<ShuffleOp>(op);
     if (!shuffle || !shuffle.getWithin() ||
         hasEveryPosition(shuffle.getHandle().getType()))
-      return;
+      continue;
+    // Only the threads that come here count. For the others, a pass may put any
+    // value in the place of the offset.
     Value handle = shuffle.getHandle();
     uint64_t absent = findAbsentSources(
-        shuffle, *context.handles.lookup(handle), context.uniformity);
+        shuffle, *context.handles.lookup(handle),
+        findArrivingThreads(*op->getParentRegion(), routine, context),
+        context.uniformity);
     if (!absent)
-      return;
+      continue;
     anyFailed = true;
     InFlightDiagnostic diag = emitRuleError(
         op, Rule::Source,
@@ -72,7 +83,7 @@ LogicalResult warp::checkSources(const Routine &routine, WidthContext context) {
       diag.attachNote(split.getLoc()) << "the other lanes leave at this split";
     diag.attachNote() << "write 'or %fallback' instead, for lanes whose source "
                          "is absent";
-  });
+  }
   return failure(anyFailed);
 }
 
@@ -89,14 +100,48 @@ static void warnAboutOffset(ShuffleOp op, unsigned width) {
                       (wraps ? "it wraps around" : "no lane reads another"));
 }
 
+static bool isUntypedIntrinsic(StringRef name) {
+  static constexpr StringLiteral families[] = {"nvvm.shfl.",
+                                               "nvvm.vote.",
+                                               "nvvm.match.",
+                                               "nvvm.redux.",
+                                               "nvvm.elect.",
+                                               "nvvm.activemask",
+                                               "nvvm.bar",
+                                               "nvvm.exit",
+                                               "amdgcn.ballot",
+                                               "amdgcn.ds.bpermute",
+                                               "amdgcn.ds.permute",
+                                               "amdgcn.ds.swizzle",
+                                               "amdgcn.mov.dpp",
+                                               "amdgcn.update.dpp",
+                                               "amdgcn.permlane",
+                                               "amdgcn.readlane",
+                                               "amdgcn.readfirstlane",
+                                               "amdgcn.writelane",
+                                               "amdgcn.wave.reduce",
+                                               "amdgcn.s.barrier",
+                                               "amdgcn.endpgm"};
+  return name.consume_front("llvm.") &&
+         llvm::any_of(families, [&](StringRef family) {
+           return name.starts_with(family);
+         });
+}
+
 static bool isUntypedCrossLane(Operation *op) {
-  if (isa_and_present<WarpDialect, arith::ArithDialect>(op->getDialect()))
+  StringRef dialect = op->getName().getDialectNamespace();
+  if (dialect == "warp" || dialect == "func")
     return false;
   StringRef name = op->getName().getStringRef();
+  if (name == "llvm.call_intrinsic")
+    if (auto intrinsic = op->getAttrOfType<StringAttr>("intrin"))
+      return isUntypedIntrinsic(intrinsic);
   for (StringRef family :
-       {"gpu.subgroup_mma_", "nvvm.mma.", "nvvm.wmma.", "nvvm.wgmma.",
-        "nvvm.ldmatrix", "nvvm.stmatrix", "nvvm.cluster.", "rocdl.mfma.",
-        "rocdl.wmma.", "amdgpu.mfma", "amdgpu.wmma"})
+       {"gpu.subgroup_mma_", "gpu.warp_execute_on_lane_0", "nvgpu.mma.",
+        "nvgpu.ldmatrix", "nvvm.mma.", "nvvm.wmma.", "nvvm.wgmma.",
+        "nvvm.ldmatrix", "nvvm.stmatrix", "nvvm.cluster.", "nvvm.barrier.",
+        "rocdl.mfma.", "rocdl.smfmac.", "rocdl.wmma.", "rocdl.s.barrier.",
+        "amdgpu.mfma", "amdgpu.scaled_mfma", "amdgpu.wmma"})
     if (name.starts_with(family))
       return true;
   return llvm::is_contained({"gpu.shuffle",         "gpu.rotate",
@@ -116,11 +161,15 @@ static bool isUntypedCrossLane(Operation *op) {
 
 void warp::warnAboutSources(const Routine &routine) {
   unsigned width = getClaimedWidths(routine.getPinnedWidth()).front();
-  routine.walk([&](Operation *op) {
+  for (Operation *op : routine.notableOps) {
     if (auto shuffle = dyn_cast<ShuffleOp>(op))
       warnAboutOffset(shuffle, width);
+    else if (op->getName().getStringRef() == "nvvm.exit")
+      emitRuleWarning(op, Rule::Untyped,
+                      "ends its lanes, and nothing checks that no later "
+                      "collective needs them");
     else if (isUntypedCrossLane(op))
       emitRuleWarning(op, Rule::Untyped,
                       "takes no handle, so nothing checks that its lanes come");
-  });
+  }
 }

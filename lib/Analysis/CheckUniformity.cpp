@@ -20,7 +20,8 @@ public:
       : routine(routine), context(context), uniformity(context.uniformity) {}
 
   LogicalResult run() {
-    routine.walk([&](Operation *op) { checkOp(op); });
+    for (Operation *op : routine.notableOps)
+      checkOp(op);
     return failure(hasFaults);
   }
 
@@ -29,6 +30,11 @@ private:
   bool isProven(Block *block, Scope scope) const;
   bool keepsThreads(Block &block, Scope scope);
   LogicalResult checkWay(Operation *op, Scope scope);
+  void checkCallee(CallOpInterface call);
+  bool isNeverRun(Operation *op) const {
+    return findArrivingThreads(*op->getParentRegion(), routine, context)
+        .empty();
+  }
   void checkPromise(Operation *op, Value value, Promise promise, Value handle,
                     const Twine &what);
   void reportBranch(Operation *op, Region &region, Scope scope);
@@ -49,14 +55,26 @@ private:
 } // namespace
 
 void UniformityChecker::checkOp(Operation *op) {
-  Value handle = isa<OnOp>(op) ? Value() : getUsedHandle(op);
-  if (context.code.mayReachBarrier(op) && failed(checkWay(op, Scope::block())))
+  if (isa<OnOp, MergeOp, YieldOp>(op))
     return;
-  if (handle && failed(checkWay(op, {context.handles.lookup(handle)})))
+  if (op->getBlock() != &routine.getBody().front()) {
+    if (context.code.mayReachBarrier(op) &&
+        failed(checkWay(op, Scope::block())))
+      return;
+    Value handle = getUsedHandle(op);
+    if (handle && failed(checkWay(op, {context.handles.lookup(handle)})))
+      return;
+  }
+  if (isa_and_present<WarpDialect>(op->getDialect()))
     return;
 
   if (auto call = dyn_cast<CallOpInterface>(op)) {
+    checkCallee(call);
+    Value handle = getUsedHandle(op);
     Operation *callee = context.code.getCalleeOp(call);
+    if (auto function = dyn_cast_if_present<FunctionOpInterface>(callee);
+        !function || !function.getArgAttrsAttr())
+      return;
     for (auto [index, value] : llvm::enumerate(call.getArgOperands()))
       checkPromise(op, value, getArgumentPromise(callee, index), handle,
                    "passes argument " + Twine(index));
@@ -66,6 +84,23 @@ void UniformityChecker::checkOp(Operation *op) {
       checkPromise(op, value, getResultPromise(routine.op, index),
                    routine.rootHandle, "gives result " + Twine(index));
   }
+}
+
+/// An indirect call is a branch to its callee, which may hold a barrier.
+void UniformityChecker::checkCallee(CallOpInterface call) {
+  auto callee = dyn_cast_if_present<Value>(call.getCallableForCallee());
+  if (!callee || uniformity.isUniform(callee, Scope::block()) ||
+      isNeverRun(call))
+    return;
+  hasFaults = true;
+  InFlightDiagnostic diag =
+      emitRuleError(call, Rule::Uniform,
+                    "waits for all threads of the block, some of which may "
+                    "call another function");
+  noteBarrier(diag, call);
+  noteOrigin(diag, uniformity.findOrigin(callee, Scope::block()),
+             Scope::block());
+  diag.attachNote() << "branch, and call each function directly";
 }
 
 void UniformityChecker::checkPromise(Operation *op, Value value,
@@ -79,7 +114,8 @@ void UniformityChecker::checkPromise(Operation *op, Value value,
   // Lanes may take different returns of an unstructured function.
   bool isOneOfSeveralReturns =
       !isa<CallOpInterface>(op) && !routine.getBody().hasOneBlock();
-  if (!isOneOfSeveralReturns && uniformity.isUniform(value, scope))
+  if ((!isOneOfSeveralReturns && uniformity.isUniform(value, scope)) ||
+      isNeverRun(op))
     return;
   hasFaults = true;
   InFlightDiagnostic diag = emitRuleError(
@@ -110,6 +146,8 @@ bool UniformityChecker::keepsThreads(Block &block, Scope scope) {
 /// A way that keeps wider groups together keeps these too. That is what makes
 /// nested splits linear: each finds its parent's way already done.
 bool UniformityChecker::isProven(Block *block, Scope scope) const {
+  if (block == &routine.getBody().front())
+    return true;
   constexpr unsigned maxSteps = 4;
   const HandleInfo *groups = scope.groups;
   for (unsigned step = 0; groups && step < maxSteps; ++step) {

@@ -23,11 +23,10 @@ LogicalResult warp::checkClaimedWidths(const Routine &routine) {
   if (!routine.rootHandle)
     return success();
   unsigned pinned = routine.getPinnedWidth();
-  bool hasFailed = false;
-  routine.walk([&](Operation *op) {
+  for (Operation *op : routine.notableOps) {
     std::optional<std::string> need = findWidthNeed(op, pinned);
-    if (!need || std::exchange(hasFailed, true))
-      return;
+    if (!need)
+      continue;
     InFlightDiagnostic diag = emitRuleError(
         op, Rule::Width,
         *need + " in code for " +
@@ -36,8 +35,9 @@ LogicalResult warp::checkClaimedWidths(const Routine &routine) {
         << "the widths are claimed here";
     diag.attachNote() << "use named sets without a width, or pin all handles "
                          "to the same one";
-  });
-  return failure(hasFailed);
+    return diag;
+  }
+  return success();
 }
 
 /// Whether the tiles that `handle` has, if any, are whole at `width`.
@@ -64,11 +64,10 @@ LogicalResult warp::checkGivenWidth(const Routine &routine, unsigned width,
   }
 
   Value broken = hasWholeTiles(root, width) ? Value() : root;
-  routine.walk([&](Operation *op) {
+  for (Operation *op : routine.notableOps)
     for (Value result : op->getResults())
       if (!broken && !hasWholeTiles(result, width))
         broken = result;
-  });
   if (!broken)
     return success();
   InFlightDiagnostic diag =

@@ -38,47 +38,52 @@ checkEach(const DeviceCode &code,
   return failure(anyFailed);
 }
 
-static LogicalResult checkStructured(Operation *root, const DeviceCode &code,
-                                     const CheckOptions &options) {
-  if (failed(checkHandleUses(root, code)))
+/// A routine reports the first kind of fault that it has; the later checks
+/// would only repeat its cause.
+static LogicalResult checkRoutine(const Routine &routine,
+                                  ArrayRef<WidthContext> contexts,
+                                  unsigned givenWidth) {
+  if (failed(checkClaimedWidths(routine)) ||
+      (givenWidth &&
+       failed(checkGivenWidth(routine, givenWidth,
+                              "the warp has " + Twine(givenWidth)))) ||
+      failed(checkLiveness(routine, contexts.front().handles)))
     return failure();
+  if (routine.isDead)
+    return success();
+  unsigned pinned = routine.getPinnedWidth();
+  for (WidthContext context : contexts) {
+    if (pinned && pinned != context.uniformity.getWidth())
+      continue;
+    bool isUniform = succeeded(checkUniformity(routine, context));
+    if (failed(checkSources(routine, context)) || !isUniform)
+      return failure();
+  }
+  return success();
+}
 
-  // A routine reports the first kind of fault that it has; the later checks
-  // would only repeat its cause.
-  DenseSet<const Routine *> faulty;
-  auto checkSound = [&](function_ref<LogicalResult(const Routine &)> check) {
-    for (const Routine &routine : code.getRoutines())
-      if (!faulty.contains(&routine) && failed(check(routine)))
-        faulty.insert(&routine);
-  };
-  checkSound(checkClaimedWidths);
-  if (options.width)
-    checkSound([&](const Routine &routine) {
-      return checkGivenWidth(routine, options.width,
-                             "the warp has " + Twine(options.width));
-    });
-  HandleAnalysis handles(code);
-  checkSound(
-      [&](const Routine &routine) { return checkLiveness(routine, handles); });
+static LogicalResult checkStructured(const DeviceCode &code,
+                                     const CheckOptions &options) {
+  if (failed(checkHandleUses(code)))
+    return failure();
 
   SmallVector<unsigned> widths(getClaimedWidths(0));
   if (options.width && !llvm::is_contained(widths, options.width))
     widths.push_back(options.width);
-  for (unsigned width : widths) {
-    UniformityAnalysis uniformity(code, handles, width);
-    WidthContext context{code, handles, uniformity};
-    checkSound([&](const Routine &routine) {
-      unsigned pinned = routine.getPinnedWidth();
-      if (routine.isDead || (pinned && pinned != width))
-        return success();
-      bool isUniform = succeeded(checkUniformity(routine, context));
-      return success(succeeded(checkSources(routine, context)) && isUniform);
-    });
-  }
+  HandleAnalysis handles(code);
+  std::deque<UniformityAnalysis> analyses;
+  SmallVector<WidthContext, 3> contexts;
+  for (unsigned width : widths)
+    contexts.push_back(
+        {code, handles, analyses.emplace_back(code, handles, width)});
 
-  if (options.warnings)
-    llvm::for_each(code.getRoutines(), warnAboutSources);
-  return success(faulty.empty());
+  // One routine at a time, while its ops are in the cache.
+  return checkEach(code, [&](const Routine &routine) {
+    LogicalResult result = checkRoutine(routine, contexts, options.width);
+    if (options.warnings)
+      warnAboutSources(routine);
+    return result;
+  });
 }
 
 LogicalResult warp::verifyWidthOption(Location loc, unsigned width) {
@@ -93,11 +98,11 @@ LogicalResult warp::checkModule(Operation *root, const CheckOptions &options) {
     return failure();
   DeviceCode code(root);
   if (!needsStructuring(code))
-    return checkStructured(root, code, options);
+    return checkStructured(code, options);
   OwningOpRef<Operation *> copy = root->clone();
   if (failed(structureControlFlow(*copy)))
     return failure();
-  return checkStructured(*copy, DeviceCode(*copy), options);
+  return checkStructured(DeviceCode(*copy), options);
 }
 
 LogicalResult warp::checkRunsAtWidth(Operation *root, unsigned width,

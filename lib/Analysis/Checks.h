@@ -8,7 +8,7 @@
 namespace mlir::warp {
 
 /// Handles appear only where the other checks can follow them.
-LogicalResult checkHandleUses(Operation *root, const DeviceCode &code);
+LogicalResult checkHandleUses(const DeviceCode &code);
 
 /// Rule `width`, against the widths that the routine claims.
 LogicalResult checkClaimedWidths(const Routine &routine);
@@ -30,6 +30,12 @@ struct WidthContext {
   /// Spells lanes, with the width unless it is the first that `routine` claims.
   std::string describe(uint64_t lanes, const Routine &routine) const;
 };
+
+/// The threads of a block that may run `region`, as far as thread ids decide.
+/// If the block is not known, they are those of one warp.
+SmallVector<unsigned> findArrivingThreads(Region &region,
+                                          const Routine &routine,
+                                          WidthContext context);
 
 /// Where thread ids alone decide who runs `region`: the threads that run it
 /// less often than others of their group, in the first group that has any. The

@@ -47,7 +47,8 @@ HandleAnalysis::HandleAnalysis(const DeviceCode &code) {
     if (!routine.rootHandle)
       continue;
     visitRoot(routine.rootHandle);
-    routine.walk([&](Operation *op) { visit(op); });
+    for (Operation *op : routine.notableOps)
+      visit(op);
   }
 }
 
@@ -56,7 +57,7 @@ void HandleAnalysis::define(Value handle, const HandleInfo &info) {
 }
 
 void HandleAnalysis::addKey(HandleInfo &info, Value key, Value handle) {
-  keyValues.insert_range(ArrayRef({key, handle}));
+  keyValues[key] = keyValues[handle] = true;
   info.keys = &keyStorage.emplace_back(GroupKeys{key, handle, info.keys});
   info.isExact = false;
 }

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 #include "warp/Analysis/ThreadValues.h"
 #include "warp/Dialect/LaneSet.h"
 
@@ -46,6 +47,34 @@ struct Counter {
 };
 } // namespace
 
+/// What `value` is in an iteration of an `scf.while` that goes on because
+/// `flag` is true. A lifted `cf` loop has its body in an `scf.if`, whose other
+/// side ends the loop.
+static Value resolveWhenContinuing(Value value, Value flag, unsigned &fuel) {
+  for (; fuel; --fuel) {
+    auto branch = value.getDefiningOp<scf::IfOp>();
+    if (!branch)
+      break;
+    auto yielded = [&](Value result, unsigned side) {
+      return branch->getRegion(side).front().getTerminator()->getOperand(
+          cast<OpResult>(result).getResultNumber());
+    };
+    unsigned side = 0;
+    if (flag != branch.getCondition()) {
+      if (auto narrow = flag.getDefiningOp<arith::TruncIOp>())
+        flag = narrow.getIn();
+      if (flag.getDefiningOp() != branch)
+        break;
+      side = matchPattern(yielded(flag, 0), m_Zero());
+      if (!matchPattern(yielded(flag, 1 - side), m_Zero()))
+        break;
+      flag = yielded(flag, side);
+    }
+    value = yielded(value, side);
+  }
+  return value;
+}
+
 /// Whether `sum` is `base` plus other terms, which then go to `steps`.
 static bool findSteps(Value sum, Value base, SmallVectorImpl<Value> &steps,
                       unsigned &fuel) {
@@ -80,8 +109,11 @@ static std::optional<Counter> findCounter(Value value) {
     return std::nullopt;
   Counter counter{start->get(), {}, loop};
   unsigned fuel = searchFuel;
-  if (!findSteps(loop.getTiedLoopYieldedValue(argument)->get(), value,
-                 counter.steps, fuel))
+  Value next = loop.getTiedLoopYieldedValue(argument)->get();
+  if (auto open = dyn_cast<scf::WhileOp>(owner))
+    next = resolveWhenContinuing(skipForwarding(next),
+                                 open.getConditionOp().getCondition(), fuel);
+  if (!findSteps(next, value, counter.steps, fuel))
     return std::nullopt;
   return counter;
 }

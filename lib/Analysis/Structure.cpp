@@ -2,38 +2,20 @@
 
 #include "warp/Analysis/Structure.h"
 
+#include "LiftBranches.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Affine/Utils.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/IR/Dominance.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Transforms/DialectConversion.h"
-#include "mlir/Transforms/RegionUtils.h"
 #include "warp/Analysis/Checker.h"
 #include "warp/Analysis/DeviceCode.h"
 
 using namespace mlir;
 using namespace mlir::warp;
 
-/// Upstream's lifting takes quadratic time, and may nest once per block.
-static constexpr unsigned maxBlocks = 2048;
-
-static bool isAffine(Operation *op) {
-  return op->getName().getDialectNamespace() == "affine";
-}
-
-static bool hasSeveralBlocks(Region &region) {
-  return !region.empty() && !region.hasOneBlock();
-}
-
 static bool needsStructuring(const Routine &routine) {
-  bool found = hasSeveralBlocks(routine.getBody());
-  routine.walk([&](Operation *op) {
-    found = found || isAffine(op) ||
-            llvm::any_of(op->getRegions(), hasSeveralBlocks);
-  });
-  return found;
+  return routine.hasAffineOps || routine.hasBranches;
 }
 
 bool warp::needsStructuring(const DeviceCode &code) {
@@ -122,55 +104,12 @@ static LogicalResult lowerAffine(Operation *routine) {
   return applyPartialConversion(routine, target, std::move(patterns), config);
 }
 
-namespace {
-struct LiftToSCF : ControlFlowToSCFTransformation {
-  /// Fills in for a value on the paths that do not use it. Upstream's poison
-  /// would make every loop-carried value count as differing between lanes.
-  Value getUndefValue(Location loc, OpBuilder &builder, Type type) override {
-    if (type.isSignlessIntOrIndexOrFloat() || isa<VectorType>(type))
-      if (TypedAttr zero = builder.getZeroAttr(type))
-        return arith::ConstantOp::create(builder, loc, zero);
-    return ControlFlowToSCFTransformation::getUndefValue(loc, builder, type);
-  }
-
-  FailureOr<Operation *> createUnreachableTerminator(Location loc,
-                                                     OpBuilder &builder,
-                                                     Region &region) override {
-    if (!isa<func::FuncOp>(region.getParentOp()))
-      return emitError(loc, "this loop has no way out, so it can never end");
-    return ControlFlowToSCFTransformation::createUnreachableTerminator(
-        loc, builder, region);
-  }
-};
-} // namespace
-
-static LogicalResult liftBranches(Operation *routine) {
-  SmallVector<Region *> regions;
-  routine->walk([&](Region *region) {
-    if (hasSeveralBlocks(*region))
-      regions.push_back(region);
-  });
-  IRRewriter rewriter(routine->getContext());
-  LiftToSCF toSCF;
-  for (Region *region : regions) {
-    if (llvm::hasNItemsOrMore(*region, maxBlocks + 1))
-      return emitError(region->getLoc())
-             << "a region has more than the limit of " << maxBlocks
-             << " blocks; use 'scf' for its control flow";
-    (void)eraseUnreachableBlocks(rewriter, *region);
-    DominanceInfo dominance;
-    if (failed(transformCFGToSCF(*region, toSCF, dominance)))
-      return failure();
-  }
-  return success();
-}
-
 LogicalResult warp::structureControlFlow(Operation *root) {
-  SmallVector<Operation *> routines;
+  SmallVector<const Routine *> routines;
   DeviceCode code(root);
   for (const Routine &routine : code.getRoutines())
     if (::needsStructuring(routine))
-      routines.push_back(routine.op);
+      routines.push_back(&routine);
   if (routines.empty())
     return success();
 
@@ -180,8 +119,9 @@ LogicalResult warp::structureControlFlow(Operation *root) {
     if (!root->getContext()->getLoadedDialect(name))
       dialects.getDialectAllocator(name)(root->getContext());
   // Inner routines go first, since work on an outer one may move them.
-  for (Operation *routine : llvm::reverse(routines))
-    if (failed(lowerAffine(routine)) || failed(liftBranches(routine)))
+  for (const Routine *routine : llvm::reverse(routines))
+    if ((routine->hasAffineOps && failed(lowerAffine(routine->op))) ||
+        (routine->hasBranches && failed(liftBranches(routine->op))))
       return failure();
   return success();
 }

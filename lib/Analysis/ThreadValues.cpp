@@ -7,6 +7,7 @@
 #include "mlir/IR/Matchers.h"
 #include "warp/Dialect/WarpOps.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace mlir::warp;
@@ -57,14 +58,19 @@ const ThreadTable *ThreadValues::intern(ThreadTable table, Block *block) {
         std::equal(entries.begin() + period, entries.end(), entries.begin()))
       entries.resize(period);
 
-  if (const ThreadTable *known = interned.lookup(entries))
-    return known;
+  // The shift keeps clear of the keys that a `DenseMap` reserves.
+  uint64_t key =
+      llvm::xxh3_64bits(ArrayRef(reinterpret_cast<uint8_t *>(entries.data()),
+                                 entries.size() * sizeof(uint64_t))) >>
+      1;
+  for (; const ThreadTable *known = interned.lookup(key); ++key)
+    if (known->entries == entries)
+      return known;
   if (table.size() > 1 && storedEntries > maxStoredEntries)
     return nullptr;
   storedEntries += table.size();
   entries.shrink_to_fit();
-  const ThreadTable &stored = storage.emplace_back(std::move(table));
-  return interned[stored.entries] = &stored;
+  return interned[key] = &storage.emplace_back(std::move(table));
 }
 
 const ThreadTable *ThreadValues::getThreadIds(Block *block,
@@ -102,15 +108,16 @@ ThreadTable ThreadValues::evaluateHandleQuery(Operation *op) const {
 const ThreadTable *ThreadValues::evaluateSource(Value value) {
   Block *block = value.getParentBlock();
   auto splat = [&](uint64_t number) { return intern({{number}}, block); };
+  Operation *op = value.getDefiningOp();
   APInt constant;
-  if (matchPattern(value, m_ConstantInt(&constant)))
+  if (op && !op->getNumOperands() &&
+      matchPattern(value, m_ConstantInt(&constant)))
     return splat(constant.getZExtValue());
   const Routine *routine = code.getRoutineOf(block);
   if (!routine || !routine->isDevice)
     return nullptr;
   std::optional<BlockShape> shape = routine->block;
 
-  Operation *op = value.getDefiningOp();
   if (auto launch = dyn_cast<gpu::LaunchOp>(routine->op);
       launch && shape && !op) {
     gpu::KernelDim3 ids = launch.getThreadIds();
@@ -162,8 +169,10 @@ const ThreadTable *ThreadValues::evaluateArithmetic(Operation *op) {
 }
 
 const ThreadTable *ThreadValues::lookup(Value value) {
-  if (auto known = tables.find(value); known != tables.end())
-    return known->second;
+  if (!getTrackedBitWidth(value.getType()))
+    return nullptr;
+  if (const ThreadTable *const *known = tables.find(value))
+    return *known;
   llvm::SaveAndRestore nest(lookupDepth, lookupDepth + 1);
 
   // Chains of arithmetic are too long to recurse over.
@@ -171,7 +180,7 @@ const ThreadTable *ThreadValues::lookup(Value value) {
   while (!stack.empty()) {
     auto [current, operandsDone] = stack.pop_back_val();
     if (!getTrackedBitWidth(current.getType()) ||
-        (!operandsDone && !tables.try_emplace(current).second))
+        (!operandsDone && !tables.insert(current).second))
       continue;
     Operation *op = current.getDefiningOp();
     bool isArithmetic =

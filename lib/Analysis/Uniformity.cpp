@@ -16,6 +16,8 @@ using namespace mlir::warp;
 
 /// A fact with more keys falls back to its plain level.
 static constexpr unsigned maxKeys = 16;
+/// A value with more inputs is not computed again for each one that changes.
+static constexpr unsigned maxEagerInputs = 16;
 /// An explanation goes back over at most this many values.
 static constexpr unsigned maxTracedValues = 256;
 
@@ -128,16 +130,22 @@ bool UniformityAnalysis::holds(const Fact &fact, Scope scope) {
 //===----------------------------------------------------------------------===//
 
 const UniformityAnalysis::Fact &UniformityAnalysis::read(Value value) {
-  State *&state = states[value];
-  if (!state)
-    state = &stateStorage.emplace_back();
-  if (!state->isStarted)
-    pending.push_back(value);
-  if (reader && state->fact.base != Level::Lane)
-    state->readers.insert(reader);
+  auto [state, isNew] = states.insert(value);
+  if (isNew) {
+    state.value = value;
+    state.run = run;
+  }
+  ++readCount;
+  // A reader comes back for an input that is not started, and subscribes then.
+  if (!state.isStarted) {
+    pending.push_back(&state);
+  } else if (reader && state.run == run && state.fact.base != Level::Lane) {
+    readers.push_back({reader, state.lastReader});
+    state.lastReader = readers.size();
+  }
   if (trace)
     trace->push_back(value);
-  return state->fact;
+  return state.fact;
 }
 
 /// The fact of an operand. A key stands for itself, so that what is computed
@@ -168,17 +176,21 @@ UniformityAnalysis::Fact UniformityAnalysis::useAll(ValueRange values) {
 }
 
 void UniformityAnalysis::solve() {
-  while (!pending.empty()) {
-    Value value = pending.back();
-    State &state = *states.lookup(value);
+  SmallVector<State *> postponed;
+  while (!pending.empty() || !postponed.empty()) {
+    if (pending.empty())
+      std::swap(pending, postponed);
+    State &state = *pending.back();
     if (!state.isPending) {
       pending.pop_back();
       continue;
     }
     state.isStarted = true;
-    llvm::SaveAndRestore setReader(reader, value);
+    llvm::SaveAndRestore setReader(reader, &state);
     size_t waiting = pending.size();
-    Fact fact = compute(value);
+    readCount = 0;
+    Fact fact = compute(state.value);
+    state.isWide = readCount > maxEagerInputs;
     // New inputs go first. Outside loops, each value then changes only once.
     if (pending.size() > waiting)
       continue;
@@ -186,10 +198,15 @@ void UniformityAnalysis::solve() {
     state.isPending = false;
     if (!meetInto(state.fact, fact))
       continue;
-    for (Value dependent : state.readers)
-      if (!std::exchange(states.lookup(dependent)->isPending, true))
-        pending.push_back(dependent);
+    // Each reader subscribes again when it is computed.
+    for (unsigned link = std::exchange(state.lastReader, 0); link;
+         link = readers[link - 1].previous)
+      if (State *dependent = readers[link - 1].state;
+          !std::exchange(dependent->isPending, true))
+        (dependent->isWide ? postponed : pending).push_back(dependent);
   }
+  readers.clear();
+  ++run;
 }
 
 bool UniformityAnalysis::solveAndTest(function_ref<Fact()> computeFact,
@@ -235,11 +252,11 @@ Origin UniformityAnalysis::traceOrigin(function_ref<Fact()> computeFact,
   // one path may end without reaching one.
   DenseSet<Value> seen;
   SmallVector<Origin> stack;
-  auto pushCulprits = [&](Origin user, function_ref<Fact()> run) {
+  auto pushCulprits = [&](Origin user, function_ref<Fact()> derive) {
     SmallVector<Value> inputs;
     {
       llvm::SaveAndRestore record(trace, &inputs);
-      run();
+      derive();
     }
     bool found = false;
     for (Value input : llvm::reverse(inputs)) {

@@ -1,5 +1,6 @@
 //===- UniformityOfOps.cpp - What each op does to uniformity --------------===//
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -35,18 +36,19 @@ static bool followsOperands(Operation *op) {
   if (op->getNumRegions())
     return false;
   if (isa<LLVM::InsertValueOp, LLVM::ExtractValueOp, LLVM::ConstantOp,
-          LLVM::ZeroOp, gpu::DynamicSharedMemoryOp>(op))
+          LLVM::ZeroOp, LLVM::AddressOfOp, func::ConstantOp,
+          gpu::DynamicSharedMemoryOp>(op))
     return true;
-  if (!llvm::is_contained({"math", "index", "complex", "vector", "memref"},
-                          op->getName().getDialectNamespace()))
-    return false;
-  return isMemoryEffectFree(op);
+  static constexpr StringLiteral dialects[] = {"math", "index", "complex",
+                                               "vector", "memref"};
+  return llvm::is_contained(dialects, op->getName().getDialectNamespace()) &&
+         isMemoryEffectFree(op);
 }
 
 static bool isPlainLoad(Operation *op) {
-  return llvm::is_contained({"memref", "vector"},
-                            op->getName().getDialectNamespace()) &&
-         !op->getNumRegions() && hasSingleEffect<MemoryEffects::Read>(op);
+  StringRef dialect = op->getName().getDialectNamespace();
+  return (dialect == "memref" || dialect == "vector") && !op->getNumRegions() &&
+         hasSingleEffect<MemoryEffects::Read>(op);
 }
 
 static Value getYielded(Region &region, unsigned index) {
@@ -245,6 +247,10 @@ UniformityAnalysis::Fact UniformityAnalysis::ofRegionResult(OpResult result) {
     return meet(fact, leavingLoop(loop, use(loop.getAfterArguments()[index])));
   if (!isa<scf::IfOp, scf::IndexSwitchOp>(op) && !runsRegionsOnce(op))
     return Level::Lane;
+  if (isa<scf::IfOp>(op))
+    if (std::optional<uint64_t> taken =
+            threadValues.getConstant(op->getOperand(0)))
+      return use(getYielded(op->getRegion(*taken ? 0 : 1), index));
   for (Region &region : op->getRegions())
     meetInto(fact, use(getYielded(region, index)));
   return fact;
@@ -312,11 +318,20 @@ UniformityAnalysis::ofFunctionArgument(const Routine &routine,
   Fact fact;
   for (CallOpInterface call : routine.callers) {
     Fact passed = use(call.getArgOperands()[index]);
-    Value handle = getUsedHandle(call);
+    Fact seen = passed.plain;
+    Value handle = passed.plain > Level::Warp ? getUsedHandle(call) : Value();
     Scope groups{handle ? handles.lookup(handle) : nullptr};
-    bool needsKeys =
-        groups.groups && !holds(passed.plain, groups) && holds(passed, groups);
-    meetInto(fact, needsKeys ? ofGroups(routine.rootHandle) : passed.plain);
+    if (groups.groups && holds(passed, groups)) {
+      // The callee does not know the groups of a `dyn` handle, so even a level
+      // that covers them here needs the handle as a key there.
+      if (!holds(passed.plain, groups)) {
+        seen = ofGroups(routine.rootHandle);
+      } else if (isDynamicHandle(handle.getType())) {
+        seen = ofGroups(routine.rootHandle);
+        seen.plain = passed.plain;
+      }
+    }
+    meetInto(fact, seen);
   }
   return fact;
 }

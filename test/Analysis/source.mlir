@@ -101,3 +101,50 @@ func.func @mask_on_tile(%w: !warp.lanes<all, 32>) {
   %t3 = warp.merge %c, %d : !warp.lanes<dyn>, !warp.lanes<dyn>
   return
 }
+
+// -----
+// Only the threads that come to a shuffle count. Canonicalisation replaces a
+// condition with `true` in its branch, even if no thread takes that.
+gpu.module @m {
+  gpu.func @within_for_those_who_come(%v: i32) kernel
+      attributes {known_block_size = array<i32: 128, 1, 1>} {
+    %w = warp.entry : !warp.lanes<all>
+    %c1 = arith.constant 1 : i32
+    %c2 = arith.constant 2 : i32
+    %c64 = arith.constant 64 : index
+    %c128 = arith.constant 128 : index
+    %tid = gpu.thread_id x
+    %never = arith.cmpi uge, %tid, %c128 : index
+    %early = arith.cmpi ult, %tid, %c64 : index
+    %offset = arith.select %early, %c2, %c1 : i32
+    // expected-note @below {{the other lanes leave at this split}}
+    %e, %o = warp.diverge %w by even : !warp.lanes<all>
+    warp.on %e : !warp.lanes<even> {
+      scf.if %never {
+        %0 = warp.shuffle xor %e, %v, %c1 within : !warp.lanes<even>, i32
+        %1 = warp.shuffle xor %e, %v, %v within : !warp.lanes<even>, i32
+      }
+      scf.if %early {
+        %0 = warp.shuffle xor %e, %v, %offset within : !warp.lanes<even>, i32
+      } else {
+        // expected-error @below {{may read lanes 1, 3, ..., 31 from outside the group [source]}}
+        // expected-note @below {{write 'or %fallback' instead}}
+        %0 = warp.shuffle xor %e, %v, %offset within : !warp.lanes<even>, i32
+      }
+    }
+    %w2 = warp.merge %e, %o : !warp.lanes<even>, !warp.lanes<odd>
+    gpu.return
+  }
+}
+
+// -----
+func.func @other_ways_to_lose_lanes(%w: !warp.lanes<all>, %p: i1, %v: i32) {
+  scf.if %p {
+    // expected-warning @below {{ends its lanes, and nothing checks that no later collective needs them [untyped]}}
+    nvvm.exit
+  }
+  // expected-warning @below {{takes no handle, so nothing checks that its lanes come [untyped]}}
+  %0 = llvm.call_intrinsic "llvm.amdgcn.readfirstlane"(%v) : (i32) -> i32
+  %1 = llvm.call_intrinsic "llvm.bitreverse"(%v) : (i32) -> i32
+  return
+}

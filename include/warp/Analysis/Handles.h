@@ -67,7 +67,7 @@ public:
   const HandleInfo *lookup(Value handle) const { return infos.lookup(handle); }
 
   /// Whether `value` is a key of some handle.
-  bool isKey(Value value) const { return keyValues.contains(value); }
+  bool isKey(Value value) const { return keyValues.find(value); }
 
 private:
   void visitRoot(Value handle);
@@ -79,8 +79,8 @@ private:
   void addKey(HandleInfo &info, Value key, Value handle);
   void define(Value handle, const HandleInfo &info);
 
-  DenseMap<Value, const HandleInfo *> infos;
-  DenseSet<Value> keyValues;
+  detail::AddressMap<Value, const HandleInfo *> infos;
+  detail::AddressMap<Value, bool> keyValues;
   DenseMap<std::tuple<const LaneNode *, uint64_t, uint64_t>, const LaneNode *>
       staticNodes;
   std::deque<HandleInfo> infoStorage;

@@ -14,7 +14,6 @@ namespace mlir::warp {
 /// Which threads agree on a value: the whole block, or within each warp the
 /// lanes of each class of a partition. Other levels than the named ones come
 /// from `Levels`.
-// NOLINTNEXTLINE(performance-enum-size): the names are not all the values.
 enum class Level : uint32_t { Block, Warp, Lane };
 
 /// Makes and compares the levels of one warp width.

@@ -91,8 +91,9 @@ private:
 
   const DeviceCode &code;
   unsigned width;
-  DenseMap<Value, const ThreadTable *> tables;
-  DenseMap<ArrayRef<uint64_t>, const ThreadTable *> interned;
+  detail::AddressMap<Value, const ThreadTable *> tables;
+  /// By a hash of the entries, or the next free number after it.
+  DenseMap<uint64_t, const ThreadTable *> interned;
   DenseMap<std::tuple<unsigned, unsigned, unsigned>, const ThreadTable *>
       threadIds;
   std::deque<ThreadTable> storage;

@@ -78,11 +78,22 @@ private:
 
   struct State {
     Fact fact;
-    /// The values whose facts were computed from this one.
-    llvm::SmallSetVector<Value, 2> readers;
+    Value value;
+    /// One more than the index in `readers` of its latest reader, or 0.
+    unsigned lastReader = 0;
+    /// The run of the solver that met it. After that run, its fact is final.
+    unsigned run = 0;
     /// Whether it has been computed at least in part, and must be again.
     bool isStarted = false;
     bool isPending = true;
+    /// Whether it has many inputs, and so waits for all of them to settle.
+    bool isWide = false;
+  };
+
+  /// A link in the list of the states that were computed from one fact.
+  struct Reader {
+    State *state;
+    unsigned previous;
   };
 
   // The solver, in Uniformity.cpp.
@@ -134,11 +145,13 @@ private:
 
   DenseMap<std::pair<const ThreadTable *, unsigned>, Level> tableLevels;
   std::optional<DenseSet<Operation *>> opsAfterAcquires;
-  DenseMap<Value, State *> states;
-  std::deque<State> stateStorage;
-  SmallVector<Value> pending;
-  /// The value being computed, on whose behalf others are read.
-  Value reader;
+  detail::AddressMap<Value, State> states;
+  SmallVector<State *> pending;
+  SmallVector<Reader> readers;
+  unsigned run = 0;
+  /// The state being computed, on whose behalf others are read.
+  State *reader = nullptr;
+  unsigned readCount = 0;
   /// While an origin is traced: the values read so far.
   SmallVector<Value> *trace = nullptr;
 };

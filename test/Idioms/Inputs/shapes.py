@@ -1,7 +1,10 @@
 """References for the kernels of Shapes/."""
 
 import numpy as np
+from conditions import first_n_warps
 from reference import Reference, reference, totals
+
+__all__ = ["first_n_warps"]
 
 
 def sum_rows_of_100(c):

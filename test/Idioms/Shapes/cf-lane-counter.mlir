@@ -27,8 +27,6 @@ gpu.module @kernels {
   ^body:
     %8 = arith.index_cast %at : i32 to index
     %9 = memref.load %in[%8] : memref<?xi32>
-    // expected-error @+2 {{[uniform]}}
-    // HARMLESS
     %10 = warp.reduce add %w, %9 : !warp.lanes<all, 32>, i32
     memref.store %10, %out[%8] : memref<?xi32>
     %11 = arith.addi %at, %c2048 : i32
@@ -40,12 +38,12 @@ gpu.module @kernels {
 
 // -----
 
-// Way around: `scf.for`.
+// The bound is a multiple of 16 only.
 gpu.module @kernels {
   gpu.func @first_n_warps(%in: memref<?xi32>, %out: memref<?xi32>, %n: i32)
       kernel attributes {known_block_size = array<i32: 128, 1, 1>} {
     %w = warp.entry : !warp.lanes<all, 32>
-    %c32 = arith.constant 32 : i32
+    %c16 = arith.constant 16 : i32
     %c64 = arith.constant 64 : i32
     %c2048 = arith.constant 2048 : i32
     %0 = gpu.thread_id x
@@ -56,15 +54,23 @@ gpu.module @kernels {
     %blockDim.x = arith.index_cast %2 : index to i32
     %3 = arith.muli %blockIdx.x, %blockDim.x : i32
     %i = arith.addi %3, %threadIdx.x : i32
+    cf.br ^head(%i : i32)
+  ^head(%at: i32):
     %4 = arith.cmpi slt, %n, %c64 : i32
     %5 = arith.select %4, %n, %c64 : i32
-    %6 = arith.muli %5, %c32 : i32
-    scf.for %at = %i to %6 step %c2048 : i32 {
-      %7 = arith.index_cast %at : i32 to index
-      %8 = memref.load %in[%7] : memref<?xi32>
-      %9 = warp.reduce add %w, %8 : !warp.lanes<all, 32>, i32
-      memref.store %9, %out[%7] : memref<?xi32>
-    }
+    %6 = arith.muli %5, %c16 : i32
+    %7 = arith.cmpi slt, %at, %6 : i32
+    cf.cond_br %7, ^body, ^exit
+  ^body:
+    %8 = arith.index_cast %at : i32 to index
+    %9 = memref.load %in[%8] : memref<?xi32>
+    // expected-error @+2 {{[uniform]}}
+    // FAULT: waits for absent lane
+    %10 = warp.reduce add %w, %9 : !warp.lanes<all, 32>, i32
+    memref.store %10, %out[%8] : memref<?xi32>
+    %11 = arith.addi %at, %c2048 : i32
+    cf.br ^head(%11 : i32)
+  ^exit:
     gpu.return
   }
 }
