@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
 """Times the checker against the parser on generated programs of two sizes.
 
-docs/performance.md describes the method.
+docs/checker-speed.md describes the method.
 """
 
 import argparse
-import json
 import os
+import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -116,11 +117,45 @@ return %r : i32
     return module(f"%r = func.call @f0(%w, %n, %v0) : {signature}\n", "".join(functions))
 
 
+def callers(ops: int) -> str:
+    """One private function, each of whose calls takes the result of the last."""
+    function = f"""func.func private @f(%w: {ALL}, %x: i32, %y: i32) -> i32 {{
+%p = arith.cmpi sgt, %x, %y : i32
+scf.if %p {{
+  warp.sync %w : {ALL}
+}}
+%r = arith.addi %x, %y : i32
+return %r : i32
+}}
+"""
+    steps = "".join(
+        f"%x{i + 1} = func.call @f(%w, %x{i}, %n) : ({ALL}, i32, i32) -> i32\n" for i in range(ops)
+    )
+    return module(f"%x0 = warp.reduce add %w, %v0 : {ALL}, i32\n{steps}", function)
+
+
+def branches(ops: int) -> str:
+    """`cf` blocks in runs of 20 early exits, which are turned into `scf` first: 5 ops an exit."""
+    steps = (
+        f"""%t{i} = warp.reduce add %w, %v0 : {ALL}, i32
+%k{i} = arith.constant {i} : i32
+%u{i} = arith.addi %t{i}, %k{i} : i32
+%p{i} = arith.cmpi slt, %u{i}, %n : i32
+cf.cond_br %p{i}, ^b{i // 20 * 20 + 20}, ^b{i + 1}
+^b{i + 1}:
+"""
+        for i in range(ops // 100 * 20)
+    )
+    return module("".join(steps))
+
+
 SHAPES: dict[str, Callable[[int], str]] = {
     "mixed": mixed,
     "chain": chain,
     "nested": nested,
     "calls": calls,
+    "callers": callers,
+    "branches": branches,
 }
 
 
@@ -132,50 +167,90 @@ class Cost:
 
 
 def run_once(tool: str, path: Path) -> Cost:
-    timing = ["--mlir-timing", "--mlir-output-format=json", "--mlir-disable-threading"]
-    command = [tool, str(path), "-o", os.devnull, "--emit-bytecode", "--verify-each=false", *timing]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        report = process.stderr.read() if process.stderr else ""
+    with subprocess.Popen([tool, path], stdout=subprocess.PIPE, text=True) as process:
+        report = process.stdout.read() if process.stdout else ""
         _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"error: {path.name} was not accepted:\n{report[:2000]}")
-    seconds = {row["name"]: row["wall"]["duration"] for row in json.loads(report) if row}
-    return Cost(1000 * seconds["Parser"], 1000 * seconds["WarpCheck"], usage.ru_maxrss / 1024)
+        sys.exit(f"error: {path.name} was not accepted")
+    parse_ms, check_ms = map(float, report.split())
+    return Cost(parse_ms, check_ms, usage.ru_maxrss / 1024)
 
 
-def measure(tool: str, source: str, repeats: int) -> Cost:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "input.mlir")
-        path.write_text(source)
-        costs = [run_once(tool, path) for _ in range(repeats)]
-    return Cost(
-        min(cost.parse_ms for cost in costs),
-        min(cost.check_ms for cost in costs),
-        min(cost.peak_mib for cost in costs),
-    )
+def measure(tool: str, paths: list[Path], repeats: int) -> list[Cost]:
+    """The files take turns, so that a change of load meets all of them."""
+    rounds = [[run_once(tool, path) for path in paths] for _ in range(repeats)]
+    return [
+        Cost(
+            statistics.median(cost.parse_ms for cost in costs),
+            statistics.median(cost.check_ms for cost in costs),
+            statistics.median(cost.peak_mib for cost in costs),
+        )
+        for costs in zip(*rounds, strict=True)
+    ]
+
+
+def count_instructions(tool: str, path: Path) -> int:
+    command = ["valgrind", "--tool=callgrind", f"--callgrind-out-file={path}.callgrind"]
+    command += ["--toggle-collect=mlir::warp::checkModule*", tool, str(path)]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    return int(re.findall(r"Collected : (\d+)", report)[0])
+
+
+def print_times(tool: str, paths: dict[str, list[Path]], empty: Path, repeats: int) -> None:
+    idle = measure(tool, [empty], repeats)[0].peak_mib
+    print("              small ms        large ms     check /            growth of")
+    print("shape      parse   check   parse   check     parse   parse   check  memory")
+    for name, pair in paths.items():
+        small, large = measure(tool, pair, repeats)
+        memory = (large.peak_mib - idle) / max(small.peak_mib - idle, 0.1)
+        print(
+            f"{name:8}{small.parse_ms:8.1f}{small.check_ms:8.1f}"
+            f"{large.parse_ms:8.1f}{large.check_ms:8.1f}{large.check_ms / large.parse_ms:10.2f}"
+            f"{large.parse_ms / small.parse_ms:8.1f}{large.check_ms / small.check_ms:8.1f}"
+            f"{memory:8.1f}"
+        )
+
+
+def print_instructions(tool: str, paths: dict[str, list[Path]]) -> None:
+    print("shape          small       large  growth")
+    for name, pair in paths.items():
+        small, large = (count_instructions(tool, path) for path in pair)
+        print(f"{name:8}{small:12}{large:12}{large / small:8.1f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tool", default="warp-opt", help="the warp-opt to run")
+    parser.add_argument("shapes", nargs="*", help=f"of {', '.join(SHAPES)}; by default all")
+    parser.add_argument("--tool", default="warp-time-check", help="the path of that program")
     parser.add_argument("--ops", type=int, default=10_000, help="the smaller size")
-    parser.add_argument("--repeats", type=int, default=9, help="runs, of which the least counts")
+    parser.add_argument("--repeats", type=int, default=9, help="runs, whose median counts")
+    parser.add_argument(
+        "--instructions", action="store_true", help="count the checker's with Valgrind instead"
+    )
     args = parser.parse_args()
+    if unknown := set(args.shapes) - set(SHAPES):
+        parser.error(f"unknown shape '{min(unknown)}'")
+    if args.ops < 1000 or args.repeats < 1:
+        parser.error("--ops is at least 1000, and --repeats at least 1")
 
-    idle = measure(args.tool, module(""), args.repeats).peak_mib
-    print("shape       ops  parse ms  check ms  check/parse  MiB  time growth  memory growth")
-    for name, generate in SHAPES.items():
-        sizes = (args.ops, 10 * args.ops)
-        small, large = (measure(args.tool, generate(size), args.repeats) for size in sizes)
-        growth = (
-            f"{large.check_ms / small.check_ms:13.1f}"
-            f"{(large.peak_mib - idle) / max(small.peak_mib - idle, 0.1):15.1f}"
-        )
-        for size, cost, rest in zip(sizes, (small, large), ("", growth), strict=True):
-            print(
-                f"{name:7}{size:8}{cost.parse_ms:10.1f}{cost.check_ms:10.1f}"
-                f"{cost.check_ms / cost.parse_ms:13.2f}{cost.peak_mib - idle:5.0f}{rest}"
-            )
+    with tempfile.TemporaryDirectory() as folder:
+
+        def write(name: str, source: str) -> Path:
+            path = Path(folder, f"{name}.mlir")
+            path.write_text(source)
+            return path
+
+        paths = {
+            name: [write(f"{name}{ops}", SHAPES[name](ops)) for ops in (args.ops, 10 * args.ops)]
+            for name in args.shapes or SHAPES
+        }
+        try:
+            if args.instructions:
+                print_instructions(args.tool, paths)
+            else:
+                print_times(args.tool, paths, write("empty", module("")), args.repeats)
+        except FileNotFoundError as error:
+            sys.exit(f"error: cannot run '{error.filename}'")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/Verifier.h"
 #include "warp/Simulator/Simulator.h"
+#include "warp/Support/Source.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
@@ -167,6 +168,12 @@ void fuzz::compileMutant(Workbench &bench, StringRef mutant, Tally &tally) {
       ("warp-select{chip=gfx942},warp-lower-kernel-abi,"
        "gpu.module(warp-convert-to-llvm)")};
 
+  // The tools refuse some text before MLIR sees it.
+  if (!checkSource(llvm::MemoryBuffer::getMemBufferCopy(mutant),
+                   llvm::nulls())) {
+    ++tally.malformed;
+    return;
+  }
   OwningOpRef<ModuleOp> module;
   bool isValid = false;
   callUpstream([&] {
