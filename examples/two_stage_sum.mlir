@@ -32,7 +32,8 @@ gpu.module @kernels {
     }
     gpu.barrier
 
-    // All of the first warp takes part; lanes without a warp's sum add zero.
+    // There are at most 8 warps, so a tile of 8 in the first one sums them.
+    // Lanes without a warp's sum add zero.
     %isFirstWarp = arith.cmpi eq, %warp, %c0 : index
     scf.if %isFirstWarp {
       %warps = arith.divui %threads, %width : index
@@ -43,7 +44,8 @@ gpu.module @kernels {
       } else {
         scf.yield %zero : f32
       }
-      %total = warp.reduce add %w, %part : !warp.lanes<all>, f32
+      %eight = warp.tile %w : !warp.lanes<all> -> !warp.tile<8>
+      %total = warp.reduce add %eight, %part : !warp.tile<8>, f32
       scf.if %leader {
         %block = gpu.block_id x
         memref.store %total, %partial[%block] : memref<?xf32>

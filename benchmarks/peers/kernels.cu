@@ -2,7 +2,7 @@
 // of its twin in examples/.
 #include <cub/block/block_reduce.cuh>
 #include <cub/warp/warp_reduce.cuh>
-#include <cub/warp/warp_scan.cuh>
+#include <cuda/ptx>
 
 #define KERNEL(threads) extern "C" __global__ __launch_bounds__(threads)
 
@@ -69,18 +69,14 @@ KERNEL(256) void two_stage_sum(const float *in, size_t n, float *partial, size_t
     partial[blockIdx.x] = total;
 }
 
+// A ballot costs less than a WarpScan of the flags, which leaves CUB only the broadcast.
 KERNEL(128) void compact(const int *in, size_t n, int *out, size_t, unsigned *count) {
-  using Scan = cub::WarpScan<unsigned>;
-  __shared__ Scan::TempStorage storage[4];
-  Scan scan(storage[threadIdx.x / 32]);
   size_t i = globalId<128>();
   int v = i < n ? in[i] : 0;
-  unsigned keep = v > 0, upTo, start = 0;
-  scan.InclusiveSum(keep, upTo);
-  // The last lane has the total, so it reserves the room.
-  if (threadIdx.x % 32 == 31)
-    start = atomicAdd(count, upTo);
-  start = scan.Broadcast(start, 31);
-  if (keep)
-    out[start + upTo - 1] = v;
+  unsigned kept = __ballot_sync(kAll, v > 0), start = 0;
+  if (threadIdx.x % 32 == 0)
+    start = atomicAdd(count, __popc(kept));
+  start = cub::ShuffleIndex<32>(start, 0, kAll);
+  if (v > 0)
+    out[start + __popc(kept & cuda::ptx::get_sreg_lanemask_lt())] = v;
 }

@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 
 from .machine_code import Count
 from .results import Results
-from .sources import CASES, HAND, LIBRARIES, REASSOC, WARP
+from .sources import CASES, HAND, LIBRARIES, REASSOC, WARP, case_names
 from .targets import FRAME
 
-LEFT, TOP, ROW, PANEL, GAP = 118, 84, 19, 180, 22
+LEFT, TOP, ROW, PANEL, GAP = 118, 84, 19, 196, 14
 BLUE, ORANGE, GREY = "#0b62c4", "#d9730d", "#555555"
 LIBRARY = "best library"
 
@@ -51,23 +51,21 @@ class Canvas:
         return ElementTree.tostring(self.root, "unicode") + "\n"
 
 
-def ticks_around(values: Sequence[float]) -> list[float]:
-    """Ones and threes times a power of ten."""
-    ticks = [digit * 10.0**power for power in range(-3, 6) for digit in (1, 3)]
-    low = max(tick for tick in ticks if tick <= min(values))
-    high = min(tick for tick in ticks if tick >= max(values) and tick > low)
+def ticks_between(low: float, high: float) -> list[float]:
+    """Ones, twos and fives times a power of ten."""
+    ticks = (digit * 10.0**power for power in range(-3, 6) for digit in (1, 2, 5))
     return [tick for tick in ticks if low <= tick <= high]
 
 
-def dot_plot(title: str, panels: Panels, legend: dict[str, str]) -> str:
-    rows = list(dict.fromkeys(row for panel in panels.values() for row in panel))
+def dot_plot(title: str, rows: Sequence[str], panels: Panels, legend: dict[str, str]) -> str:
+    rows = [row for row in rows if any(row in panel for panel in panels.values())]
     values = [v for panel in panels.values() for marks in panel.values() for v in marks.values()]
-    ticks = ticks_around([value for value in values if value] or [1])
+    low, high = min(filter(None, values), default=1) / 1.1, max([*values, 1]) * 1.1
     width, bottom = LEFT + len(panels) * (PANEL + GAP), TOP + len(rows) * ROW
     canvas = Canvas(max(width, 640), bottom + 26, title)
 
     def place(panel: int, value: float) -> float:
-        share = math.log(value / ticks[0]) / math.log(ticks[-1] / ticks[0])
+        share = math.log(value / low) / math.log(high / low)
         return LEFT + panel * (PANEL + GAP) + 8 + share * (PANEL - 16)
 
     canvas.text(12, 22, title, "start", "bold")
@@ -82,7 +80,7 @@ def dot_plot(title: str, panels: Panels, legend: dict[str, str]) -> str:
         canvas.text(LEFT - 8, TOP + number * ROW + 13.5, row, "end")
     for panel, (chip, marks_by_row) in enumerate(panels.items()):
         canvas.text(LEFT + panel * (PANEL + GAP) + PANEL / 2, TOP - 8, chip, "middle", "bold")
-        for tick in ticks:
+        for tick in ticks_between(low, high):
             canvas.shape(place(panel, tick), TOP, f"V{bottom}", stroke="#d0d3d8")
             canvas.text(place(panel, tick), bottom + 16, f"{tick:g}", "middle")
         for row, marks in marks_by_row.items():
@@ -107,17 +105,19 @@ def count_chart(
         chip: {case: marks(case, chip) for case in results.cases(CASES, chip) if case != FRAME}
         for chip in chips
     }
-    return dot_plot(f"{what} per kernel (static counts, not timings; log scale)", panels, LEGEND)
+    title = f"{what} per kernel (static counts, not timings; log scale)"
+    return dot_plot(title, case_names(CASES), panels, LEGEND)
 
 
 def time_chart(results: Results, chips: Sequence[str]) -> str:
     panels: Panels = {chip: {} for chip in chips}
-    for contender in (WARP, *LIBRARIES, HAND):
+    rows = (WARP, *LIBRARIES, HAND)
+    for contender in rows:
         mark = LIBRARY if contender in LIBRARIES else contender
         for chip in chips:
             if build := results.builds.get((chip, contender)):
                 panels[chip][contender] = {mark: round(build.seconds, 2)}
-    return dot_plot("CPU seconds to compile the file of cases (log scale)", panels, {})
+    return dot_plot("CPU seconds to compile the file of cases (log scale)", rows, panels, {})
 
 
 def all_charts(results: Results, chips: Sequence[str]) -> dict[str, str]:

@@ -106,10 +106,18 @@ def library_version(header: str, macro: str, *compiler: str) -> str:
     return f"{number // 100000}.{number // 100 % 1000}.{number % 100}"
 
 
+def cub_release() -> str:
+    return library_version("cub/version.cuh", "CUB_VERSION", "nvcc")
+
+
 def cuda_version(chip: str) -> str:
-    # NVIDIA's wheel of ptxas has an nvcc too, but not the headers that it needs.
-    cub = library_version("cub/version.cuh", "CUB_VERSION", "nvcc")
-    return f"CUB {cub}, nvcc {version_of('nvcc')}, ptxas {version_of('ptxas')}"
+    # NVIDIA's wheel of ptxas has an nvcc too, but not the toolkit's headers.
+    cub_release()
+    return f"nvcc {version_of('nvcc')}, ptxas {version_of('ptxas')}"
+
+
+def cub_version(chip: str) -> str:
+    return f"CUB {cub_release()}, {cuda_version(chip)}"
 
 
 def hip_version(chip: str) -> str:

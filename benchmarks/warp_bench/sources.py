@@ -80,13 +80,14 @@ def our_sources() -> Iterator[Source]:
 
 def peer_sources() -> list[Source]:
     cuda = compilers.build_cuda, compilers.cuda_version
+    cub = compilers.build_cuda, compilers.cub_version
     upstream = compilers.build_upstream, compilers.upstream_version
     hip = compilers.build_hip
     # On NVIDIA, upstream has one pipeline for integers, one for floats, and none for 64 bits.
     integers = only_kernels(r"copy|\w+i32"), mark_uniform
     floats = (only_kernels(r"\w+f(16|32)"),)
     return [
-        Source("CUB", CASES, NVIDIA, PEERS / "cub.cu", *cuda),
+        Source("CUB", CASES, NVIDIA, PEERS / "cub.cu", *cub),
         Source("CG", CASES, NVIDIA, PEERS / "cg.cu", *cuda),
         Source("rocPRIM", CASES, AMD, PEERS / "rocprim.hip", hip, compilers.rocprim_version),
         Source("upstream", CASES, NVIDIA, PEERS / "upstream.mlir", *upstream, integers),
@@ -94,8 +95,8 @@ def peer_sources() -> list[Source]:
         Source("upstream", CASES, AMD, PEERS / "upstream.mlir", *upstream),
         Source(HAND, CASES, NVIDIA, PEERS / "hand.cu", *cuda),
         Source(HAND, CASES, AMD, PEERS / "hand.hip", hip, compilers.hip_version),
-        Source("CUB", KERNELS, NVIDIA, PEERS / "kernels.cu", *cuda),
-        Source("CUB", ROLLED, NVIDIA, PEERS / "kernels.cu", *cuda, (roll_cuda_loops,)),
+        Source("CUB", KERNELS, NVIDIA, PEERS / "kernels.cu", *cub),
+        Source("CUB", ROLLED, NVIDIA, PEERS / "kernels.cu", *cub, (roll_cuda_loops,)),
     ]
 
 
