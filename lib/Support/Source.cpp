@@ -66,7 +66,7 @@ warp::checkSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
   StringRef text = buffer->getBuffer();
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     return refuse(path, "the file is UTF-16; save it as UTF-8", errors);
-  if (text.consume_front("\xEF\xBB\xBF"))
+  if (text.consume_front(byteOrderMark))
     buffer = llvm::MemoryBuffer::getMemBufferCopy(text, path);
 
   text = buffer->getBuffer();

@@ -94,9 +94,9 @@ assert "!warp.lanes<all>" in ask_at("hover", 2, 15)["contents"]["value"]
 edit(GUARDED.partition("sync")[0])
 assert "reduce" in {item["label"] for item in ask_at("completion", 2, 9)["items"]}
 
-# It follows the text, in any line ending and past a marker between modules.
+# It follows the text, also as Windows saves it, and past a marker between modules.
 assert edit(GUARDED.replace("%p: i1", "%p: i1 {warp.uniform}")) == []
-assert rules(edit(GUARDED.replace("\n", "\r\n"))) == [(2, "uniform")]
+assert rules(edit("\ufeff" + GUARDED.replace("\n", "\r\n"))) == [(2, "uniform")]
 assert rules(edit(f"{GUARDED}// -----\n{GUARDED}")) == [(2, "uniform"), (9, "uniform")]
 (warning,) = edit(UNTYPED)
 assert rules([warning]) == [(2, "untyped")] and warning["severity"] == 2, warning

@@ -91,9 +91,10 @@ static void checkValidPart(const llvm::SourceMgr &sources,
   std::ignore = checkModule(*module);
 }
 
-LogicalResult checkingParse(const llvm::SourceMgr &sources, Block *block,
-                            const ParserConfig &config, AsmParserState *state,
-                            AsmParserCodeCompleteContext *completion) {
+static LogicalResult parseAndCheck(const llvm::SourceMgr &sources, Block *block,
+                                   const ParserConfig &config,
+                                   AsmParserState *state,
+                                   AsmParserCodeCompleteContext *completion) {
   MLIRContext *context = config.getContext();
   if (failed(refuseExcessNesting(sources, context)))
     return failure();
@@ -113,4 +114,19 @@ LogicalResult checkingParse(const llvm::SourceMgr &sources, Block *block,
   std::ignore = checkModule(*module);
   block->getOperations().splice(block->end(), borrowed);
   return success();
+}
+
+LogicalResult checkingParse(const llvm::SourceMgr &sources, Block *block,
+                            const ParserConfig &config, AsmParserState *state,
+                            AsmParserCodeCompleteContext *completion) {
+  // The server keeps pointers into the text, so this is a view and no copy.
+  const llvm::MemoryBuffer *document =
+      sources.getMemoryBuffer(sources.getMainFileID());
+  StringRef text = document->getBuffer();
+  text.consume_front(byteOrderMark);
+  llvm::SourceMgr view;
+  view.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBuffer(text, document->getBufferIdentifier()),
+      SMLoc());
+  return parseAndCheck(view, block, config, state, completion);
 }

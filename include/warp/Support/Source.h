@@ -4,6 +4,7 @@
 #define WARP_SUPPORT_SOURCE_H
 
 #include "mlir/Support/LLVM.h"
+#include "llvm/ADT/StringRef.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <memory>
@@ -17,6 +18,9 @@ constexpr uint64_t maxSourceBytes = uint64_t(1) << 30;
 /// The deepest nesting of brackets in text. MLIR's parser and passes recurse,
 /// so deeper input would overflow the stack.
 constexpr unsigned maxSourceNesting = 512;
+
+/// What some editors put before UTF-8 text.
+constexpr StringLiteral byteOrderMark = "\xEF\xBB\xBF";
 
 /// The offset of the first bracket that nests too deep, if there is one.
 std::optional<size_t> findExcessNesting(StringRef text);
