@@ -4,6 +4,7 @@ add_subdirectory(warp-fuzz)
 add_subdirectory(warp-lsp-server)
 add_subdirectory(warp-opt)
 add_subdirectory(warp-run)
+add_subdirectory(warp-time-check)
 
 foreach(tool warp-compile warp-lsp-server warp-opt warp-run)
   warp_export_tool(${tool})

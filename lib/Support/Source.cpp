@@ -3,6 +3,8 @@
 #include "warp/Support/Source.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "llvm/ADT/APInt.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/raw_ostream.h"
@@ -10,7 +12,39 @@
 using namespace mlir;
 using namespace mlir::warp;
 
-std::optional<size_t> warp::findExcessNesting(StringRef text) {
+/// The largest result number, as in `%x#3`, and count of workgroup buffers.
+/// MLIR allocates or indexes by these.
+static constexpr unsigned maxCount = 65535;
+
+static bool startsWithLargeCount(StringRef text) {
+  StringRef word = text.take_while(llvm::isAlnum);
+  APInt number;
+  return !word.getAsInteger(word.starts_with("0x") ? 0 : 10, number) &&
+         number.ugt(maxCount);
+}
+
+static bool isInName(char c) {
+  return llvm::isAlnum(c) || StringRef("_$.-!#%@").contains(c);
+}
+
+/// Why MLIR 22 would crash on the start of `text`, if it would.
+static std::optional<std::string> findCrash(StringRef text) {
+  auto consume = [&](StringRef token) {
+    bool found = text.consume_front(token);
+    text = text.ltrim();
+    return found;
+  };
+  if (text.consume_front("#") && startsWithLargeCount(text))
+    return "a result number is at most " + std::to_string(maxCount);
+  if (consume("array") && consume("<") && consume("index"))
+    return "a dense array cannot hold 'index'; use 'i64'";
+  if (consume("workgroup_attributions") && consume("=") &&
+      (consume("-") || startsWithLargeCount(text)))
+    return "'workgroup_attributions' is from 0 to " + std::to_string(maxCount);
+  return std::nullopt;
+}
+
+std::optional<Hazard> warp::findHazard(StringRef text) {
   unsigned depth = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     char c = text[i];
@@ -23,9 +57,14 @@ std::optional<size_t> warp::findExcessNesting(StringRef text) {
       ++i;
     } else if (StringRef("([{<").contains(c)) {
       if (++depth > maxSourceNesting)
-        return i;
+        return Hazard{i, "brackets nest deeper than the limit of " +
+                             std::to_string(maxSourceNesting)};
     } else if (StringRef(")]}>").contains(c) && depth > 0) {
       --depth;
+    } else if (i && ((c == '#' && isInName(text[i - 1])) ||
+                     ((c == 'a' || c == 'w') && !isInName(text[i - 1])))) {
+      if (std::optional<std::string> reason = findCrash(text.drop_front(i)))
+        return Hazard{i, *reason};
     }
   }
   return std::nullopt;
@@ -70,12 +109,11 @@ warp::checkSource(std::unique_ptr<llvm::MemoryBuffer> buffer,
     buffer = llvm::MemoryBuffer::getMemBufferCopy(text, path);
 
   text = buffer->getBuffer();
-  if (std::optional<size_t> offset = findExcessNesting(text)) {
-    StringRef before = text.take_front(*offset);
+  if (std::optional<Hazard> hazard = findHazard(text)) {
+    StringRef before = text.take_front(hazard->offset);
     errors << path << ":" << before.count('\n') + 1 << ":"
-           << *offset - before.rfind('\n')
-           << ": error: brackets nest deeper than the limit of "
-           << maxSourceNesting << "\n";
+           << hazard->offset - before.rfind('\n')
+           << ": error: " << hazard->reason << "\n";
     return nullptr;
   }
   return buffer;

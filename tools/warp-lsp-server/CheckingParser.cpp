@@ -22,18 +22,18 @@ using Parser = decltype(parseAsmSourceFile);
 Parser upstreamParse asm("__real_" PARSER_SYMBOL);
 Parser checkingParse asm("__wrap_" PARSER_SYMBOL);
 
-static LogicalResult refuseExcessNesting(const llvm::SourceMgr &sources,
-                                         MLIRContext *context) {
+static LogicalResult refuseHazard(const llvm::SourceMgr &sources,
+                                  MLIRContext *context) {
   const llvm::MemoryBuffer *buffer =
       sources.getMemoryBuffer(sources.getMainFileID());
-  std::optional<size_t> offset = findExcessNesting(buffer->getBuffer());
-  if (!offset)
+  std::optional<Hazard> hazard = findHazard(buffer->getBuffer());
+  if (!hazard)
     return success();
   auto [line, column] = sources.getLineAndColumn(
-      SMLoc::getFromPointer(buffer->getBufferStart() + *offset));
+      SMLoc::getFromPointer(buffer->getBufferStart() + hazard->offset));
   return emitError(FileLineColLoc::get(context, buffer->getBufferIdentifier(),
                                        line, column))
-         << "brackets nest deeper than the limit of " << maxSourceNesting;
+         << hazard->reason;
 }
 
 /// Erases each function that fails to verify. Those that calls connect it with
@@ -96,7 +96,7 @@ static LogicalResult parseAndCheck(const llvm::SourceMgr &sources, Block *block,
                                    AsmParserState *state,
                                    AsmParserCodeCompleteContext *completion) {
   MLIRContext *context = config.getContext();
-  if (failed(refuseExcessNesting(sources, context)))
+  if (failed(refuseHazard(sources, context)))
     return failure();
   LogicalResult parsed =
       upstreamParse(sources, block, config, state, completion);

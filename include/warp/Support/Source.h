@@ -22,8 +22,15 @@ constexpr unsigned maxSourceNesting = 512;
 /// What some editors put before UTF-8 text.
 constexpr StringLiteral byteOrderMark = "\xEF\xBB\xBF";
 
-/// The offset of the first bracket that nests too deep, if there is one.
-std::optional<size_t> findExcessNesting(StringRef text);
+/// Text that would crash MLIR's parser or verifier.
+struct Hazard {
+  size_t offset;
+  std::string reason;
+};
+
+/// The first such text, if there is any: a bracket that nests too deep, or one
+/// of the few forms that MLIR 22 acts on before it checks them.
+std::optional<Hazard> findHazard(StringRef text);
 
 /// Reads MLIR text or bytecode from `path` ("-" is standard input), without a
 /// byte order mark. If the file is unreadable or past the limits, prints why to
