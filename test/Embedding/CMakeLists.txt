@@ -1,4 +1,5 @@
 add_warp_tool(warp-test-builders Inputs/Builders.cpp LINK WarpDialect)
+add_warp_tool(warp-test-threads Inputs/Threads.cpp LINK WarpPipelines WarpSimulatorLoader)
 
 # Linked into programs that the tests generate, which have no sanitizers.
 add_library(WarpTestRuntime STATIC Inputs/runtime.c)
@@ -9,4 +10,4 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/examples/rowc rowc)
 warp_configure_executable(rowc)
 add_dependencies(WarpGeneratedHeaders RowIncGen)
 
-add_dependencies(check-warp rowc warp-test-builders WarpTestRuntime)
+add_dependencies(check-warp rowc warp-test-builders warp-test-threads WarpTestRuntime)
