@@ -105,6 +105,8 @@ def main() -> None:
         # What is shown is then exactly what the files hold, after rounding.
         run.results = results.load()
     print(LEGEND, *filter(None, all_tables(run.results, chips).values()), sep="\n\n", end="\n\n")
+    if options.case:
+        print(f"the targets are judged only on the cases that match '{options.case.pattern}'")
     for reason in run.skipped:
         print(f"skipped {reason}")
     if options.record:

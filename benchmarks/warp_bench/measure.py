@@ -16,7 +16,11 @@ from .tools import ROOT, MissingToolError, cpu_seconds
 
 CACHE = ROOT / ".cache/bench"
 # A cached peer is stale when one of these changes.
-DEPENDENCIES = (compilers.PEERS / "frame.h", Path(compilers.__file__), Path(machine_code.__file__))
+DEPENDENCIES = (
+    compilers.PEERS / "frame.cuh",
+    Path(compilers.__file__),
+    Path(machine_code.__file__),
+)
 
 Built = tuple[dict[str, Kernel], float]
 

@@ -22,17 +22,16 @@ class MissingToolError(BenchError):
 
 def find(tool: str) -> str:
     """Looks where warp-compile looks for ptxas, so that every peer gets the same one."""
-    first = [Path(os.environ.get("CUDA_HOME") or ROOT / "build/cuda", "bin")]
-    last = [
+    toolkit = Path(os.environ.get("CUDA_HOME") or ROOT / "build/cuda")
+    fallbacks = [
         ROOT / "build/bin",
         Path("/usr/local/cuda/bin"),
         *ROOT.glob(".cache/venv/lib/*/site-packages/nvidia/cu13/bin"),
     ]
-    names = [*(folder / tool for folder in first), f"{tool}-22", tool]
-    path = next(filter(None, map(shutil.which, [*names, *(each / tool for each in last)])), None)
-    if path is None:
-        raise MissingToolError(f"{tool} is not on PATH")
-    return str(path)
+    for name in (toolkit / "bin" / tool, f"{tool}-22", tool, *(each / tool for each in fallbacks)):
+        if path := shutil.which(str(name)):
+            return path
+    raise MissingToolError(f"{tool} is not on PATH")
 
 
 def run_capturing(tool: str, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
