@@ -17,4 +17,8 @@ add_custom_target(check-warp
   DEPENDS ${tools} warp-test-embedded-analysis warp-test-capi
   USES_TERMINAL)
 
+if(WARP_BUILD_PYTHON)
+  add_dependencies(check-warp WarpPython)
+endif()
+
 add_subdirectory(Embedding)

@@ -39,6 +39,8 @@ config.substitutions.append(("%preload", shlex.join(["env", *settings])))
 
 environment = config.environment
 environment["PYTHONDONTWRITEBYTECODE"] = "1"
+environment["PYTHONPATH"] = os.path.join(config.warp_binary_dir, "python")
+environment["PRELOAD"] = shlex.join(["env", *settings])
 # Projects that the tests configure are built like this one.
 environment["CC"], environment["CXX"] = config.cc, config.cxx
 environment["CMAKE_GENERATOR"] = config.generator
@@ -87,6 +89,8 @@ features = {
     "ocml": glob.glob(f"{bitcode_root}/amdgcn/bitcode/ocml.bc"),
     "dpkg": has_tool("dpkg-deb"),
     "numpy": ask_python("import numpy; print('yes')"),
+    "pytest": ask_python("import pytest; print('yes')"),
+    "mlir_warp": glob.glob(f"{environment['PYTHONPATH']}/mlir_warp/_native/_warp.*.so"),
     "clang-tidy": has_tool("clang-tidy-22") and has_tool("clang-scan-deps-22"),
 }
 config.available_features.update(name for name, present in features.items() if present)

@@ -5,6 +5,7 @@ usage: run_examples.py ROOT [PAGE...]    (by default, README.md and the pages of
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -76,8 +77,8 @@ def check_session(body, folder):
 
 def check_build_commands(body, folder):
     for line in body.replace("\\\n", " ").splitlines():
-        if not re.match(r"(\./dev|cmake) |#|$", line):
-            yield f"an sh block holds only ./dev and cmake commands, not: {line}"
+        if not re.match(r"(\./dev|cmake|pip install) |#|$", line):
+            yield f"an sh block holds only ./dev, cmake and pip install commands, not: {line}"
 
 
 def check_excerpt(body, root):
@@ -95,12 +96,21 @@ def check_excerpt(body, root):
         source = source.partition(run)[2]
 
 
-EXCERPTS = {"cpp", "cmake", "tablegen"}
+EXCERPTS = {"c", "cpp", "cmake", "tablegen"}
 CHECKS = {"mlir": check_module, "console": check_session, "sh": check_build_commands}
 
 
+def check_python(page, folder):
+    command = [sys.executable, Path(__file__).with_name("run_python.py"), page]
+    words = shlex.join(str(Path(each).absolute()) for each in command)
+    result = shell(f"MLIR_WARP_CACHE=cache {os.environ.get('PRELOAD', '')} {words}", folder)
+    if result.returncode != 0:
+        yield f"{page}: error: in Python:\n{result.stdout}"
+
+
 def check_links(page, text):
-    for match in re.finditer(r"\]\((?!\w+:)([^)#\s]+)[^)]*\)", FENCE.sub("", text)):
+    prose = re.sub(r"`[^`\n]*`", "", FENCE.sub("", text))
+    for match in re.finditer(r"\]\((?!\w+:)([^)#\s]+)[^)]*\)", prose):
         if not (page.parent / match[1]).exists():
             yield f"{page}: error: the link to {match[1]} leads nowhere"
 
@@ -123,8 +133,10 @@ def check_page(page, root):
             elif language in EXCERPTS:
                 for problem in check_excerpt(body, root):
                     yield f"{page}:{line}: error: {problem}"
-            elif language != "text":
+            elif language not in ("text", "python", "pycon"):
                 yield f"{page}:{line}: error: no test runs a '{language}' block"
+        if any(language in ("python", "pycon") for _, language, _ in blocks(text)):
+            yield from check_python(page, folder)
 
 
 def main(root, pages):
