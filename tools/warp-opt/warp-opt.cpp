@@ -59,7 +59,7 @@ int main(int argc, char **argv) {
         [&](PassManager &manager) { return setUpChecked(given, manager); });
 
   std::unique_ptr<llvm::MemoryBuffer> input =
-      warp::readSource(inputPath, llvm::errs());
+      warp::readSource(inputPath, registry, llvm::errs());
   std::string output;
   llvm::raw_string_ostream stream(output);
   if (!input || failed(MlirOptMain(stream, std::move(input), registry, config)))

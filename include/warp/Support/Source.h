@@ -10,6 +10,10 @@
 #include <memory>
 #include <optional>
 
+namespace mlir {
+class DialectRegistry;
+} // namespace mlir
+
 namespace mlir::warp {
 
 /// The largest input file, in bytes.
@@ -38,7 +42,14 @@ std::optional<Hazard> findHazard(StringRef text);
 std::unique_ptr<llvm::MemoryBuffer> readSource(StringRef path,
                                                raw_ostream &errors);
 
-/// The same for a `buffer` in memory, which messages name by its identifier.
+/// The same for a tool that has started no threads yet. It first reads bytecode
+/// in a child process, since MLIR's reader may crash or hang on a damaged file.
+std::unique_ptr<llvm::MemoryBuffer> readSource(StringRef path,
+                                               const DialectRegistry &registry,
+                                               raw_ostream &errors);
+
+/// The first form for a `buffer` in memory, which messages name by its
+/// identifier.
 std::unique_ptr<llvm::MemoryBuffer>
 checkSource(std::unique_ptr<llvm::MemoryBuffer> buffer, raw_ostream &errors);
 
