@@ -23,8 +23,8 @@ public:
   const T *find(Key key) const {
     uintptr_t address = getAddress(key);
     Page *page = findPage(address / pageBytes);
-    uint32_t slot = page ? (*page)[address % pageBytes / keyBytes] : 0;
-    return slot ? &entries[slot - 1] : nullptr;
+    return page ? findInList((*page)[address % pageBytes / slotBytes], address)
+                : nullptr;
   }
 
   T lookup(Key key) const {
@@ -40,23 +40,38 @@ public:
       page = pages[address / pageBytes] = &pageStorage.emplace_back();
       recent[address / pageBytes % recent.size()].second = page;
     }
-    uint32_t &slot = (*page)[address % pageBytes / keyBytes];
-    if (slot)
-      return {entries[slot - 1], false};
-    slot = entries.size() + 1;
-    return {entries.emplace_back(), true};
+    uint32_t &slot = (*page)[address % pageBytes / slotBytes];
+    if (const T *known = findInList(slot, address))
+      return {const_cast<T &>(*known), false};
+    Entry &entry = entries.emplace_back();
+    entry.offset = address % slotBytes;
+    entry.next = std::exchange(slot, entries.size());
+    return {entry.value, true};
   }
 
   T &operator[](Key key) { return insert(key).first; }
 
 private:
   static constexpr size_t pageBytes = 4096;
-  /// No two keys are closer than this.
-  static constexpr size_t keyBytes = std::is_same_v<Key, Value> ? 16 : 64;
-  static_assert(sizeof(mlir::detail::ValueImpl) >= 16 &&
-                sizeof(Operation) >= 64 && sizeof(Block) >= 64);
-  /// One more than the index of each key's entry, or 0.
-  using Page = std::array<uint32_t, pageBytes / keyBytes>;
+  /// About the size of an op, so that few keys share a slot.
+  static constexpr size_t slotBytes = 128;
+  /// Slots and `next` hold one more than an index into `entries`, or 0.
+  using Page = std::array<uint32_t, pageBytes / slotBytes>;
+  struct Entry {
+    T value{};
+    uint32_t next = 0;
+    uint8_t offset = 0;
+  };
+
+  const T *findInList(uint32_t link, uintptr_t address) const {
+    while (link) {
+      const Entry &entry = entries[link - 1];
+      if (entry.offset == address % slotBytes)
+        return &entry.value;
+      link = entry.next;
+    }
+    return nullptr;
+  }
 
   static uintptr_t getAddress(Key key) {
     return reinterpret_cast<uintptr_t>(
@@ -73,7 +88,7 @@ private:
   DenseMap<uintptr_t, Page *> pages;
   mutable std::array<std::pair<uintptr_t, Page *>, 8> recent{};
   std::deque<Page> pageStorage;
-  std::deque<T> entries;
+  std::deque<Entry> entries;
 };
 
 } // namespace mlir::warp::detail
