@@ -16,7 +16,7 @@ from functools import partial
 import mlir_warp as mw
 
 ROUNDS = 21
-STEPS = 16
+STEPS = 20
 CHIPS = ("sm_90", "gfx942")
 
 

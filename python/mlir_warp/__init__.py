@@ -53,7 +53,6 @@ from ._functions import (
 )
 from ._handles import (
     Lanes,
-    Mask,
     Tile,
     Tile1,
     Tile2,
@@ -71,6 +70,7 @@ from ._handles import (
 from ._inspection import Block, Operation, SSAValue
 from ._kernel import Kernel, function, kernel
 from ._launch import Launch, Statistics
+from ._masks import Mask
 from ._module import Function, Module
 from ._native import _warp
 from ._scalars import (

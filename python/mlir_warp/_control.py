@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Generic, NoReturn, Self, TypeVar
 
 from ._errors import misuse
-from ._hazards import Watch
+from ._hazards import Watch, frames_of_with
 from ._scalars import (
     Arithmetic,
     Deferred,
@@ -32,13 +32,20 @@ def _update(symbol: str) -> Callable[[Any, Operand], Any]:
     return update
 
 
+class _Declaration:
+    """What stands for a variable in the tables of the scopes."""
+
+    def __init__(self, cls: type[Value], scope: Scope) -> None:
+        self.type, self.scope = cls, scope
+
+
 class Var(Arithmetic, Deferred[T]):
     """A variable of each thread: assign `.value`, or use `+=` and its kin.
 
     It needs no memory, but becomes results and arguments of the branches and loops that assign it.
     """
 
-    __slots__ = ("_class", "_scope")
+    __slots__ = ("_class", "_declaration", "_scope")
     __array_ufunc__ = None
 
     def __init__(self, initial: T | Deferred[T]) -> None:
@@ -50,7 +57,8 @@ class Var(Arithmetic, Deferred[T]):
         self._class = type(value)
         self._scope = current()
         self._scope.use(value)
-        self._scope.assign(self, value, self._scope)
+        self._declaration = _Declaration(self._class, self._scope)
+        self._scope.assign(self._declaration, value, self._scope)
 
     def _visible_scope(self) -> Scope:
         scope = current()
@@ -60,7 +68,7 @@ class Var(Arithmetic, Deferred[T]):
 
     @property
     def value(self) -> T:
-        return self._visible_scope().look_up(self)  # type: ignore[return-value]
+        return self._visible_scope().look_up(self._declaration)  # type: ignore[return-value]
 
     @value.setter
     def value(self, value: T | Deferred[T] | float) -> None:
@@ -69,7 +77,7 @@ class Var(Arithmetic, Deferred[T]):
         if type(accepted) is not self._class:
             raise misuse(f"expected {self._class.__name__}, but got {describe(accepted)}")
         scope.use(accepted)
-        scope.assign(self, accepted, self._scope)
+        scope.assign(self._declaration, accepted, self._scope)
 
     __iadd__, __isub__, __imul__, __itruediv__ = map(_update, "+-*/")
     __ifloordiv__, __imod__, __ilshift__, __irshift__ = map(_update, ("//", "%", "<<", ">>"))
@@ -119,16 +127,17 @@ class Construct(Generic[R]):
         given = self._begin()
         self._inner: Scope
         self._inner.open()
-        self._watch = Watch(sys._getframe(1))
+        self._watches = [Watch(frame) for frame in frames_of_with(sys._getframe(1))]
         return given
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        watch = vars(self).pop("_watch", None)
-        if watch is None:
+        watches = vars(self).pop("_watches", None)
+        if watches is None:
             raise misuse("this block is not open")
         self._inner.close(failed=kind is not None)
         if kind is None:
-            watch.check(sys._getframe(1), self._loops)
+            for watch, frame in zip(watches, frames_of_with(sys._getframe(1)), strict=False):
+                watch.check(frame, self._loops)
             self._end()
 
     def __iter__(self) -> NoReturn:
@@ -143,7 +152,7 @@ def assigned_in(*scopes: Scope | None) -> list[Any]:
 
 def take_results(outer: Scope, variables: Sequence[Any], results: Sequence[Value]) -> None:
     for variable, result in zip(variables, results, strict=True):
-        outer.assign(variable, result, variable._scope)
+        outer.assign(variable, result, variable.scope)
 
 
 class _If(Construct[None]):
@@ -169,7 +178,7 @@ class _If(Construct[None]):
         branches = self._inner, self.otherwise
         for branch in filter(None, branches):
             branch.terminate("scf.yield", [branch.look_up(each) for each in variables])
-        types = [each._class for each in variables]
+        types = [each.type for each in variables]
         results = self._outer.append(
             "scf.if", (self._condition,), types, {}, branches, self._location
         )
@@ -240,7 +249,7 @@ class _For(Construct[index]):
         body.terminate("scf.yield", [body.look_up(each) for each in carried])
         _drop_unassigned(body, list(carried), first_position=1)
         operands = [*self._bounds, *carried.values()]
-        types = [each._class for each in carried]
+        types = [each.type for each in carried]
         results = self._outer.append("scf.for", operands, types, {}, [body], self._location)
         take_results(self._outer, list(carried), results)
 
@@ -274,7 +283,7 @@ class _While(Construct[None]):
 
     def _end(self) -> None:
         head, body = self._head, self._inner
-        variables = [each for each in assigned_in(head, body) if each._scope is not head]
+        variables = [each for each in assigned_in(head, body) if each.scope is not head]
         for variable in variables:
             body.look_up(variable)
         initial, forwarded = _carried(head, variables), _carried(body, variables)
@@ -282,7 +291,7 @@ class _While(Construct[None]):
         body.terminate("scf.yield", [body.look_up(each) for each in initial])
         _drop_unassigned(body, variables, first_position=0)
         _drop_unassigned(head, variables, first_position=0)
-        types = [each._class for each in forwarded]
+        types = [each.type for each in forwarded]
         operands = list(initial.values())
         results = self._outer.append("scf.while", operands, types, {}, [head, body], self._location)
         take_results(self._outer, list(forwarded), results)

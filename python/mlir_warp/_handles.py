@@ -1,4 +1,4 @@
-"""Handles, the collectives on them, and masks."""
+"""Handles, and the collectives on them."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,67 +7,14 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, overload
 from ._collectives import Combiner, Kind, combine, keyword, one_of, payload
 from ._control import Condition, Construct, assigned_in, take_results
 from ._errors import Error, misuse, text_option, whole_number
+from ._masks import Mask, Offset, natural, to_position
 from ._native import _warp
-from ._scalars import Deferred, Integer, Number, i1, i32, plain, u64
+from ._scalars import Deferred, Number, i1, i32, plain
 from ._trace import Scope, Value, current, describe, emit, interned
 
 T = TypeVar("T", bound=Value)
 H = TypeVar("H", bound="Lanes")
-Offset = Integer | Deferred[Integer] | int
 ShuffleMode = Literal["xor", "up", "down", "idx", "rotate"]
-
-
-def _position(offset: Offset) -> i32:
-    given = plain(offset)
-    if not isinstance(given, Integer | int):
-        raise misuse(f"a position or an offset is an integer, not {describe(given)}")
-    return given if type(given) is i32 else i32(given)
-
-
-class Mask(Value):
-    """A set of positions as data, from `ballot` or `match`. It has `&`, `|`, `^` and `-`."""
-
-    __slots__ = ()
-
-    @classmethod
-    def _make_type(cls) -> _warp.Type:
-        return _warp.Type.mask()
-
-    def count(self) -> i32:
-        return _natural(emit("warp.mask.count", (self,), i32))
-
-    def first(self) -> i32:
-        """The lowest position, or -1 if there is none."""
-        return emit("warp.mask.first", (self,), i32)
-
-    def test(self, position: Offset) -> i1:
-        return emit("warp.mask.test", (self, _position(position)), i1)
-
-    def count_below(self, position: Offset) -> i32:
-        return _natural(emit("warp.mask.count_below", (self, _position(position)), i32))
-
-    def bits(self) -> u64:
-        return emit("warp.mask.bits", (self,), u64)
-
-    def _combine(self, name: str, other: "Mask") -> "Mask":
-        return emit("warp.mask." + name, (self, Mask._accept(plain(other))), Mask)
-
-    def __and__(self, other: "Mask") -> "Mask":
-        return self._combine("and", other)
-
-    def __or__(self, other: "Mask") -> "Mask":
-        return self._combine("or", other)
-
-    def __xor__(self, other: "Mask") -> "Mask":
-        return self._combine("xor", other)
-
-    def __sub__(self, other: "Mask") -> "Mask":
-        return self._combine("and_not", other)
-
-
-def _natural(count: i32) -> i32:
-    count._is_natural = True
-    return count
 
 
 class Lanes(Value):
@@ -97,11 +44,11 @@ class Lanes(Value):
 
     def rank(self) -> i32:
         """The lanes of the group below this one."""
-        return _natural(emit("warp.rank", (self,), i32))
+        return natural(emit("warp.rank", (self,), i32))
 
     def size(self) -> i32:
         """The lanes of the group."""
-        return _natural(emit("warp.size", (self,), i32))
+        return natural(emit("warp.size", (self,), i32))
 
     # Combining
 
@@ -174,7 +121,7 @@ class Lanes(Value):
     ) -> Any:
         one_of("a shuffle's mode", mode, ("xor", "up", "down", "idx", "rotate"))
         moved = payload(value)
-        operands = [self, moved, _position(offset)]
+        operands = [self, moved, to_position(offset)]
         if fallback is not None:
             operands.append(moved._accept(plain(fallback)))
         attributes = {"mode": keyword("ShuffleMode", mode)}
@@ -324,7 +271,7 @@ class Lanes(Value):
         scope = current()
         location = scope.routine.locate()
         halves = scope.append_untyped("warp.diverge", operands, None, attributes, (), location)
-        inside, outside = (scope.wrap(class_of(raw.type()), raw, location) for raw in halves)
+        inside, outside = (scope.wrap(class_of(raw.type()), raw) for raw in halves)
         return inside, outside
 
     def on(self) -> "On":
@@ -585,7 +532,7 @@ class _Split(Construct[Lanes]):
             if region:
                 changed = assigned_in(region)
                 region.terminate("warp.yield", [region.look_up(each) for each in changed])
-                types = [each._class for each in changed]
+                types = [each.type for each in changed]
                 results = self._outer.append(
                     "warp.on", (half,), types, {}, [region], region.location
                 )

@@ -4,6 +4,7 @@ Python runs the block once, whatever the kernel will do. So a `return` in it, or
 binds anew, cannot mean what it seems to.
 """
 
+import itertools
 import linecache
 import re
 from types import CodeType, FrameType
@@ -13,8 +14,20 @@ from ._errors import PACKAGE_FOLDER, Location, misuse
 from ._scalars import Deferred
 from ._trace import Value
 
+_GENERATOR_FLAG = 0x20
 _JUMP_WORD = re.compile(r"\b(?:return|break|continue)\b")
 _NEVER_FALLS_THROUGH = ("RETURN_", "RAISE_", "RERAISE", "JUMP_FORWARD", "JUMP_BACKWARD")
+
+
+def frames_of_with(frame: FrameType) -> list[FrameType]:
+    """`frame`, and if it is a `contextlib.contextmanager`, that of the `with` which uses it."""
+    frames = [frame]
+    while frame.f_code.co_flags & _GENERATOR_FLAG and (manager := frame.f_back):
+        if manager.f_globals.get("__name__") != "contextlib" or not manager.f_back:
+            break
+        frame = manager.f_back
+        frames.append(frame)
+    return frames
 
 
 class Watch:
@@ -28,7 +41,7 @@ class Watch:
         self.before: dict[str, Any] | None = None if is_ours else dict(frame.f_locals)
 
     def check(self, frame: FrameType, loops: bool) -> None:
-        # Through an ExitStack or a generator, the block is not the text of one statement.
+        # Through an ExitStack, the block is not the text of one statement.
         if self.before is None or frame is not self.frame:
             return
         self._check_jumps()
@@ -66,7 +79,7 @@ class Watch:
 def _is_data(thing: object) -> bool:
     if isinstance(thing, tuple | list):
         return any(map(_is_data, thing[:64]))
-    return isinstance(thing, Value | Deferred | int | float)
+    return isinstance(thing, (Value, Deferred, int, float))
 
 
 def _has_ended(thing: Any) -> bool:
@@ -105,7 +118,7 @@ def _is_read(code: CodeType, name: str, start: int, end: int | None = None) -> b
 def _find_jump_in_text(lines: list[str], first: int) -> int | None:
     """The line of a statement that jumps out of the `with` on line `first`."""
     # Parsing is slow, and the file's next definition is past the end of the block.
-    for number, line in enumerate(lines[first - 1 :]):
+    for number, line in enumerate(itertools.islice(lines, first - 1, None)):
         if _JUMP_WORD.search(line):
             break
         if number and line.startswith(("def ", "class ", "@")):

@@ -76,6 +76,7 @@ class Kernel:
 
     def __init__(self, function: Callable[..., object], block: Size | None = None) -> None:
         self._source = _Source(function)
+        self._name: str = getattr(function, "__name__", self._source.original.__name__)
         self._block = to_block(block)
         self._traced: Module | None = None
         self._is_checked = False
@@ -88,8 +89,7 @@ class Kernel:
                 module, source = Module(), self._source
                 annotations = source.annotations()
                 types = {name: annotations.get(name) for name in source.names}
-                name = getattr(source.function, "__name__", source.original.__name__)
-                source.trace(module, name, types, is_kernel=True, block=self._block)
+                source.trace(module, self._name, types, is_kernel=True, block=self._block)
                 self._traced = module
             return self._traced
 
@@ -129,7 +129,13 @@ class Kernel:
             )
         module = self.module if check else self._trace()
         return module.launch(
-            grid, block, width=width, emulate=emulate, max_steps=max_steps, check=check
+            grid,
+            block,
+            kernel=self._name,
+            width=width,
+            emulate=emulate,
+            max_steps=max_steps,
+            check=check,
         )
 
     def __getitem__(self, grid: Size) -> Launch:
@@ -139,11 +145,10 @@ class Kernel:
     __iter__ = None
 
     def __call__(self, *arguments: object, **named: object) -> NoReturn:
-        name = self._source.original.__name__
-        raise ArgumentError(f"a kernel runs on a grid of blocks, as in '{name}[4](...)'")
+        raise ArgumentError(f"a kernel runs on a grid of blocks, as in '{self._name}[4](...)'")
 
     def __repr__(self) -> str:
-        return f"<kernel {self._source.original.__name__}>"
+        return f"<kernel {self._name}>"
 
 
 @overload

@@ -14,10 +14,11 @@ from ._aggregates import Array, Struct
 from ._buffers import Buffer
 from ._collectives import payload
 from ._compiled import Compiled
-from ._errors import ArgumentError, Error, misuse, text_option, whole_number
-from ._handles import Lanes, Mask
+from ._errors import ArgumentError, Diagnostic, Error, Location, misuse, text_option, whole_number
+from ._handles import Lanes
 from ._inspection import Operation
 from ._launch import Launch, Parameter, Size, to_dim3
+from ._masks import Mask
 from ._native import _warp
 from ._scalars import Deferred, case, plain
 from ._trace import Routine, Scope, Value, current, describe, locate_caller
@@ -25,12 +26,23 @@ from ._trace import Routine, Scope, Value, current, describe, locate_caller
 Types = Sequence[type[Value]] | Mapping[str, type[Value]]
 
 GPU_MODULE = "kernels"
+BYTECODE_MAGIC = b"ML\xefR"
 MAX_SOURCE_BYTES = 2**30
 _text_numbers = itertools.count(1)
 
 
 def _width(width: int | None) -> int:
     return 0 if width is None else whole_number("the width", width, 4, 64)
+
+
+def _read(source: bytes, name: str) -> _warp.Module:
+    if source.startswith(BYTECODE_MAGIC):
+        from ._trial import find_damage
+
+        if damage := find_damage(source, _warp.__file__):
+            error = Diagnostic("error", damage, Location(name, 0, 0), "")
+            raise Error(str(error), [error])
+    return _warp.Module.parse(source, os.fsencode(name))
 
 
 class Module:
@@ -58,7 +70,7 @@ class Module:
         # Diagnostics show their line from here, for as long as the module lives.
         linecache.cache[name] = len(data), None, lines, name
         try:
-            module = cls(_warp.Module.parse(data, name.encode()))
+            module = cls(_read(data, name))
         except Error:
             del linecache.cache[name]
             raise
@@ -73,7 +85,7 @@ class Module:
                 raise Error(f"{path}: error: the file is larger than the limit of 1 GiB")
             data = file.read()
         linecache.checkcache(os.fspath(path))
-        return cls(_warp.Module.parse(data, os.fsencode(path)))
+        return cls(_read(data, os.fsdecode(path)))
 
     def text(self, *, generic: bool = False, locations: bool = False) -> str:
         """`generic` spells ops so that an MLIR without this dialect can read them."""
@@ -86,7 +98,7 @@ class Module:
         return self.text()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Module.parse, (self.bytecode(),)
+        return Module.parse, (self.text(locations=True),)
 
     def walk(self) -> Iterator[Operation]:
         """Every op, in the order of the text."""

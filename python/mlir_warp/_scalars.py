@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, overload
 
 from ._errors import misuse
 from ._native import _warp
-from ._trace import Value, describe, emit, interned, retype
+from ._trace import Value, current, describe, emit, interned, retype
 
 N = TypeVar("N", bound="Number")
 F = TypeVar("F", bound="Float")
@@ -24,9 +24,12 @@ class Deferred(Generic[T_co]):
         raise NotImplementedError
 
 
+_PLAIN = (Value, int, float)
+
+
 def plain(thing: Any) -> Any:
     """Reads a variable, and turns a NumPy scalar into a Python one."""
-    if isinstance(thing, Value | int | float):
+    if isinstance(thing, _PLAIN):
         return thing
     if isinstance(thing, Deferred):
         return thing.value
@@ -96,11 +99,20 @@ class Number(Value):
 
     @classmethod
     def _constant(cls, number: object) -> Self:
-        if cls._kind == "f" and isinstance(number, int | float):
+        """A region has each constant once."""
+        if not isinstance(number, (int, float) if cls._kind == "f" else int):
+            raise misuse(f"expected {cls.__name__}, but got {describe(number)}")
+        # The text tells 0.0 from -0.0.
+        known, key = current().constants, (cls, number or repr(number))
+        if key not in known:
+            known[key] = cls._make_constant(number)
+        return known[key]  # type: ignore[return-value]
+
+    @classmethod
+    def _make_constant(cls, number: Any) -> Self:
+        if cls._kind == "f":
             value = _warp.Attribute.real(cls._type(), float(number))
             return emit("arith.constant", (), cls, {"value": value})
-        if not isinstance(number, int):
-            raise misuse(f"expected {cls.__name__}, but got {describe(number)}")
         low, high = integer_range(cls)
         if not low <= number <= high:
             raise misuse(f"{number} does not fit {cls.__name__}")
@@ -190,6 +202,8 @@ def _widens(source: type[Number], to: type[Number]) -> bool:
 def common_type(*operands: object) -> type[Any]:
     """Integers meet in the wider type, and become floats beside a float."""
     types = [type(each) for each in operands if isinstance(each, Number)]
+    if len(types) == 1 or (len(types) == 2 and types[0] is types[1]):
+        return types[0]
     if not types:
         raise misuse("the type is unknown: give one number a type, as in 'mw.f32(1.5)'")
     scalar = types[0]._scalar()
@@ -211,7 +225,7 @@ def promote(cls: type[N], operand: object) -> N:
         return operand if type(operand) is cls else cls._convert(operand)
     if isinstance(operand, float) and cls._kind != "f":
         raise misuse(f"{cls.__name__} cannot meet {operand}; convert it, as in 'mw.f32(...)'")
-    return cls._accept(operand)
+    return cls._accept(operand) if isinstance(operand, Value) else cls._constant(operand)
 
 
 def _refuse(symbol: str, cls: type[Number]) -> Exception:
@@ -224,7 +238,8 @@ def binary(symbol: str, left: Any, right: object) -> Any:
     cls: Any = type(left)
     if cls is not type(right) or not isinstance(left, Number):
         left, right = plain(left), plain(right)
-        cls = common_type(left, right)
+        is_simple = isinstance(left, Number) and isinstance(right, (int, float))
+        cls = type(left) if is_simple else common_type(left, right)
     if cls._kind == "s" and symbol in ("//", "%"):
         return _divide(symbol, promote(cls, left), right)
     name = _OPERATIONS[cls._kind].get(symbol)
@@ -309,7 +324,7 @@ class Arithmetic:
     __eq__, __ne__ = _comparison("=="), _comparison("!=")  # type: ignore[assignment]
     __lt__, __le__ = _comparison("<"), _comparison("<=")
     __gt__, __ge__ = _comparison(">"), _comparison(">=")
-    __hash__ = object.__hash__
+    __hash__: Any = Value.__hash__
 
     def __pos__(self: Any) -> Any:
         return plain(self)

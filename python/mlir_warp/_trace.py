@@ -1,26 +1,25 @@
 """Where the next op goes: the regions that are open in this thread."""
 
-import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Any, TypeVar, cast
 
 from ._errors import PACKAGE_FOLDER, make_diagnostic, misuse, to_locations, user_frame
 from ._native import _warp
 
 MAX_NESTING = 200
-MAX_CALLERS = 8
 NO_ATTRIBUTES: Mapping[str, _warp.Attribute] = {}
 
 
 class Value:
     """A value of a kernel. Its class is its type."""
 
-    __slots__ = ("_is_natural", "_location", "_raw", "_scope")
+    __slots__ = ("_is_argument", "_is_natural", "_raw", "_scope")
     _raw: _warp.Value
     _scope: "Scope"
-    _location: _warp.Location
+    # Once its region has ended, such a value may be erased, and `_raw` must not be touched.
+    _is_argument: bool
     # Known not to be negative, which makes `//` and `%` cheaper.
     _is_natural: bool
     _cached_type: _warp.Type | None = None
@@ -73,7 +72,11 @@ class Value:
     __index__ = __int__ = __float__ = _refuse_number
     __eq__ = __ne__ = _refuse_comparison
     __reduce_ex__ = _refuse_copy
-    __hash__ = object.__hash__
+
+    def __hash__(self) -> int:
+        raise misuse(
+            "a kernel's value cannot be looked up in a set or a dict; compare it with '=='"
+        )
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of a kernel>"
@@ -120,31 +123,14 @@ class Routine:
         self.unentered: dict[object, _warp.Location] = {}
         # The workgroup buffers so far; None outside a kernel.
         self.shared_count: int | None = None
-        self._positions: dict[int, tuple[CodeType, bytes, list[Any]]] = {}
 
     def locate(self) -> _warp.Location:
         """The line of the user's code that is running, and those of its callers."""
-        frame: FrameType | None = user_frame()
-        places: list[_warp.Location] = []
-        while frame and frame is not self.boundary and len(places) < MAX_CALLERS:
-            code = frame.f_code
-            if not code.co_filename.startswith(PACKAGE_FOLDER):
-                known = self._positions.get(id(code))
-                if known is None:
-                    known = code, os.fsencode(code.co_filename), list(code.co_positions())
-                    self._positions[id(code)] = known
-                line, _, column, _ = known[2][frame.f_lasti // 2]
-                places.append(_warp.Location(known[1], line or frame.f_lineno, (column or 0) + 1))
-            frame = frame.f_back
-        location = places.pop() if places else locate_caller()
-        while places:
-            location = places.pop().called_from(location)
-        return location
+        return _warp.Location.of_stack(PACKAGE_FOLDER, self.boundary)
 
 
 def locate_caller() -> _warp.Location:
-    frame = user_frame()
-    return _warp.Location(os.fsencode(frame.f_code.co_filename), frame.f_lineno, 1)
+    return _warp.Location.of_stack(PACKAGE_FOLDER, user_frame().f_back)
 
 
 class _Thread(threading.local):
@@ -173,6 +159,7 @@ class Scope:
             routine.loose[self] = None
         # An `if_` or a `split` that waits to see whether its other half follows.
         self.pending: Callable[[], None] | None = None
+        self.constants: dict[object, Value] = {}
         # The present value of each variable that this region has declared or used.
         self.variables: dict[object, Value] = {}
         # Outer variables that it assigns, in order.
@@ -244,7 +231,8 @@ class Scope:
                 "pass it as an argument",
             )
         if not home.is_open:
-            places = to_locations(value._location.stack())
+            maker = None if value._is_argument else value._raw.definition()
+            places = to_locations((maker or home.location).stack())
             raise misuse(
                 "this value is used outside the region that made it; to bring a result out of a "
                 "'with' block, assign it to an 'mw.var' that is declared before the block",
@@ -252,16 +240,16 @@ class Scope:
             )
         return value._raw
 
-    def wrap(self, cls: type[V], raw: _warp.Value, location: _warp.Location) -> V:
+    def wrap(self, cls: type[V], raw: _warp.Value, is_argument: bool = False) -> V:
         value = object.__new__(cls)
-        value._location = location
+        value._is_argument = is_argument
         value._raw = raw
         value._scope = self
         value._is_natural = False
         return value
 
     def add_argument(self, cls: type[V]) -> V:
-        return self.wrap(cls, self.block.add_argument(cls._type(), self.location), self.location)
+        return self.wrap(cls, self.block.add_argument(cls._type(), self.location), is_argument=True)
 
     def append_untyped(
         self,
@@ -292,7 +280,7 @@ class Scope:
         location = location or self.routine.locate()
         types = [cls._type() for cls in results]
         raws = self.append_untyped(name, operands, types, attributes, regions, location)
-        return [self.wrap(cls, raw, location) for cls, raw in zip(results, raws, strict=True)]
+        return [self.wrap(cls, raw) for cls, raw in zip(results, raws, strict=True)]
 
     def terminate(self, name: str, operands: Sequence[Value]) -> None:
         """Ends a closed region. Each operand was checked while it was open."""
@@ -334,8 +322,9 @@ def innermost() -> Scope:
 
 def current() -> Scope:
     """The region that gets the next op."""
-    scope = innermost()
-    if scope.pending is not None:
+    scope = _thread.scope
+    if scope is None or scope.pending is not None or not scope.is_open:
+        scope = innermost()
         scope.settle()
     return scope
 
@@ -346,15 +335,21 @@ def emit(
     result: type[V],
     attributes: Mapping[str, _warp.Attribute] = NO_ATTRIBUTES,
 ) -> V:
-    """Builds an op with one result and no region."""
+    """Builds an op with one result and no region. Most ops come this way, so it makes few calls."""
     scope = current()
-    raws = [scope.use(operand) for operand in operands]
-    location = scope.routine.locate()
-    (raw,) = scope.block.append(name, location, raws, (result._type(),), attributes, ())
-    return scope.wrap(result, raw, location)
+    routine = scope.routine
+    raws = []
+    for operand in operands:
+        home = operand._scope
+        raws.append(
+            operand._raw if home.is_open and home.routine is routine else scope.use(operand)
+        )
+    ir_type = result._cached_type or result._type()
+    raw = scope.block.emit(name, PACKAGE_FOLDER, routine.boundary, raws, ir_type, attributes)
+    return scope.wrap(result, raw)
 
 
 def retype(value: Value, cls: type[V]) -> V:
     """The same IR value under another class, such as `u32` for `i32`."""
     current().use(value)
-    return value._scope.wrap(cls, value._raw, value._location)
+    return value._scope.wrap(cls, value._raw, value._is_argument)

@@ -7,7 +7,8 @@ from . import _scalars
 from ._aggregates import SCALARS_BY_DTYPE, Field, alignment_of, array, size_of, struct_of, vector
 from ._buffers import buffer_of
 from ._errors import Error, text_option
-from ._handles import Mask, class_of
+from ._handles import class_of
+from ._masks import Mask
 from ._native import _warp
 from ._trace import Value
 

@@ -211,6 +211,42 @@ static Attribute getKeyword(const std::string &kind, const std::string &word) {
   return checked<Attribute>(getters.at(kind)(getSharedContext(), toRef(word)));
 }
 
+/// Where Python is running, and its callers up to the frame `boundary`, without
+/// the frames of files in `skippedFolder`. It runs for every op, so it is not
+/// in Python.
+static Location locateStack(const py::str &skippedFolder, py::handle boundary) {
+  constexpr size_t mostFrames = 8;
+  std::vector<MlirLocation> places;
+  auto own = [](void *object) {
+    return py::reinterpret_steal<py::object>(static_cast<PyObject *>(object));
+  };
+  py::object holder = own(PyThreadState_GetFrame(PyThreadState_Get()));
+  while (holder && places.size() < mostFrames &&
+         (places.empty() || !holder.is(boundary))) {
+    auto *frame = reinterpret_cast<PyFrameObject *>(holder.ptr());
+    PyCodeObject *code = PyFrame_GetCode(frame);
+    py::object codeHolder = own(code);
+    if (PyUnicode_Tailmatch(code->co_filename, skippedFolder.ptr(), 0,
+                            PY_SSIZE_T_MAX, -1) == 0) {
+      py::object file = own(PyUnicode_EncodeFSDefault(code->co_filename));
+      if (!file)
+        throw py::error_already_set();
+      int line = 0, column = 0, end = 0;
+      PyCode_Addr2Location(code, PyFrame_GetLasti(frame), &line, &column, &end,
+                           &end);
+      places.push_back(mlirLocationFileLineColGet(
+          getSharedContext(), toRef(PyBytes_AS_STRING(file.ptr())),
+          std::max(line, 0), column + 1));
+    }
+    holder = own(PyFrame_GetBack(frame));
+  }
+  if (places.empty())
+    return {mlirLocationUnknownGet(getSharedContext())};
+  for (size_t i = places.size() - 1; i > 0; --i)
+    places[i - 1] = mlirLocationCallSiteGet(places[i - 1], places[i]);
+  return {places.front()};
+}
+
 static void defineAttributes(py::module_ &module) {
   py::class_<Attribute>(module, "Attribute")
       .def("__str__",
@@ -265,9 +301,7 @@ static void defineAttributes(py::module_ &module) {
           }))
       .def("stack",
            [](const Location &self) { return toPython(getStack(self.raw)); })
-      .def("called_from", [](const Location &self, const Location &caller) {
-        return Location{mlirLocationCallSiteGet(self.raw, caller.raw)};
-      });
+      .def_static("of_stack", locateStack);
 }
 
 //===----------------------------------------------------------------------===//
@@ -282,8 +316,9 @@ appendOperation(const Block &block, const std::string &name,
                 const std::optional<std::vector<Type>> &results,
                 const std::map<std::string, Attribute> &attributes,
                 const std::vector<std::optional<Block>> &regions) {
-  MlirContext context = withDialect(name);
-  if (!mlirContextIsRegisteredOperation(context, toRef(name))) {
+  MlirContext context = getSharedContext();
+  if (!mlirContextIsRegisteredOperation(context, toRef(name)) &&
+      !mlirContextIsRegisteredOperation(withDialect(name), toRef(name))) {
     mlirEmitError(location.raw, ("no op is named '" + name + "'").c_str());
     report(false);
   }
@@ -328,6 +363,16 @@ appendOperation(const Block &block, const std::string &name,
 static void defineBlock(py::module_ &module) {
   py::class_<Block>(module, "Block")
       .def("append", appendOperation)
+      .def("emit",
+           [](const Block &self, const std::string &name,
+              const py::str &skippedFolder, py::handle boundary,
+              const std::vector<Value> &operands, const Type &result,
+              const std::map<std::string, Attribute> &attributes) {
+             return appendOperation(
+                        self, name, locateStack(skippedFolder, boundary),
+                        operands, std::vector{result}, attributes, {})
+                 .front();
+           })
       .def("add_argument",
            [](const Block &self, const Type &type, const Location &location) {
              return Value{

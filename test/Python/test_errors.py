@@ -136,6 +136,12 @@ def test_a_fault_shows_the_users_source():
         as_kernel(forever).launch(max_steps=1000)(np.zeros(1, np.float32))
 
 
+@contextlib.contextmanager
+def when(condition):
+    with mw.if_(condition):
+        yield
+
+
 WRONG_TRACES = {
     "not known while Python traces": [
         "if data[0] > 0: pass",
@@ -163,8 +169,10 @@ WRONG_TRACES = {
         "x, y = data[0], data[1]\nwith mw.if_(x > y): x = y\ndata[0] = x",
         "with mw.if_(data[0] > 0): x = data[1]\nwith mw.else_(): x = 1.0\ndata[0] = x",
         "x = mw.var(data[0])\nwith mw.for_(4): x = x + 1",
+        "x = 0.0\nwith when(data[0] > 0): x = 1.0\ndata[0] = x",
     ],
     "cannot leave the block": [
+        "with when(data[0] > 0):\n    return\ndata[0] = 1",
         "with mw.if_(data[0] > 0):\n    return\ndata[0] = 1",
         "with mw.if_(data[0] > 0):\n    return data[1]\ndata[0] = 1",
         "for k in range(4):\n    with mw.if_(data[k] > 0):\n        break\n    data[k] = 1",
@@ -191,12 +199,14 @@ WRONG_TRACES = {
     "convert it with 'mw.f32": ["data[0] = mw.thread_id()"],
     "step must be positive": ["mw.for_(4, 0, -1)"],
     "cannot be compared": ["w == w"],
+    "in a set or a dict": ["mw.thread_id() in {1, 2}", "mw.var(mw.thread_id()) in {1, 2}"],
     "cannot be copied": ["pickle.dumps(data[0])"],
     "is one of 'add'": ["w.reduce(data[0], 'sum')"],
     "would wrap": ["w.reduce(data[0] > 0)"],
     "cannot change": ["mw.struct(np.dtype('f4,f4'))(1, 2).f0 = 3"],
 }
 RIGHT_TRACES = [
+    "with when(data[0] > 0): data[0] = 1",
     "for k in range(2): data[k] = 0\nwith mw.for_(4):\n    for k in range(3): data[k] = 1",
     "x = data[0]\nwith mw.if_(x > 0):\n    x = x * 2\n    data[0] = x",
     "with mw.for_(4) as i: x = data[i]\nwith mw.for_(4) as i:\n    x = data[i]\n    data[i] = x",
@@ -213,7 +223,14 @@ def compile_body(body, folder):
     if folder:
         name = str(folder / "body.py")
         (folder / "body.py").write_text(source)
-    names = {"mw": mw, "np": np, "math": math, "pickle": pickle, "contextlib": contextlib}
+    names = {
+        "mw": mw,
+        "np": np,
+        "math": math,
+        "pickle": pickle,
+        "contextlib": contextlib,
+        "when": when,
+    }
     exec(compile(source, name, "exec"), names)
     return as_kernel(names["body"]), name
 

@@ -106,6 +106,12 @@ def test_conversions(source):
             same(apply(target, (source, values)), values.astype(dtype))
 
 
+def test_equal_constants_keep_their_signs():
+    ones = np.float32([1])
+    result = apply(lambda x: mw.minimum(x / 0.0, x / -0.0), (mw.f32, ones))
+    same(result, np.float32([-np.inf]))
+
+
 def test_truth_values():
     a, b = np.array([[0, 0, 1, 1], [0, 1, 0, 1]], bool)
     for function in (

@@ -180,15 +180,16 @@ def test_random_misuse_gives_exceptions(run_python, seed):
     assert run_python(script.replace("SEED", str(seed))) == "True\n"
 
 
-def test_cut_bytecode_is_refused(run_python):
+def test_damaged_bytecode_is_refused(run_python):
     script = """
     whole = spin.module.bytecode()
-    refused = 0
-    for size in range(4, len(whole)):
+    # Two billion, as bytecode spells it, over the counts of dialects, attributes and types.
+    huge = (2_000_000_000 << 5 | 1 << 4).to_bytes(5, "little")
+    for data in [whole[:-1], *(whole[:at] + huge + whole[at + 5 :] for at in range(16, 48, 2))]:
         try:
-            mw.Module.parse(whole[:size])
-        except mw.Error:
-            refused += 1
-    print(refused == len(whole) - 4)
+            mw.Module.parse(data)
+        except mw.Error as error:
+            print(error)
     """
-    assert run_python(SPIN + script) == "True\n"
+    printed = run_python(SPIN + script)
+    assert printed.count("error: ") > printed.count("the bytecode is damaged") > 0

@@ -78,9 +78,7 @@ def _build(
     raws = scope.append_untyped(name, values, None, attributes, bodies, location)
     # A result is signed or unsigned, and has field names, as the first operand of its type.
     known = {each._type().id: type(each) for each in reversed(values)}
-    return tuple(
-        scope.wrap(known.get(raw.type().id) or from_ir(raw.type()), raw, location) for raw in raws
-    )
+    return tuple(scope.wrap(known.get(raw.type().id) or from_ir(raw.type()), raw) for raw in raws)
 
 
 def create(
