@@ -100,9 +100,15 @@ LogicalResult warp::checkModule(Operation *root, const CheckOptions &options) {
   if (!needsStructuring(code))
     return checkStructured(code, options);
   OwningOpRef<Operation *> copy = root->clone();
-  if (failed(structureControlFlow(*copy)))
-    return failure();
-  return checkStructured(DeviceCode(*copy), options);
+  bool isRight = succeeded(structureControlFlow(*copy)) &&
+                 succeeded(checkStructured(DeviceCode(*copy), options));
+  // Erasing from the outside visits each op once for each region around it.
+  copy.get()->dropAllReferences();
+  copy.get()->walk([&](Operation *op) {
+    if (op != *copy)
+      op->erase();
+  });
+  return success(isRight);
 }
 
 LogicalResult warp::checkRunsAtWidth(Operation *root, unsigned width,
