@@ -109,15 +109,15 @@ static LogicalResult run(ModuleOp module, const RunOptions &options) {
 }
 
 static LogicalResult runFile(const RunOptions &options) {
+  DialectRegistry registry;
+  registerAll(registry);
   std::unique_ptr<llvm::MemoryBuffer> source =
-      readSource(options.input, llvm::errs());
+      readSource(options.input, registry, llvm::errs());
   if (!source)
     return failure();
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(source), SMLoc());
 
-  DialectRegistry registry;
-  registerAll(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   context.printOpOnDiagnostic(false);
   SourceMgrDiagnosticHandler handler(sources, &context);
