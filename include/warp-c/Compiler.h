@@ -10,6 +10,7 @@
 
 #include "mlir-c/IR.h"
 
+// NOLINTBEGIN(modernize-use-using)
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -77,5 +78,6 @@ MLIR_CAPI_EXPORTED void warpRecoverFromBackEndErrors(void);
 #ifdef __cplusplus
 }
 #endif
+// NOLINTEND(modernize-use-using)
 
 #endif // WARP_C_COMPILER_H

@@ -10,6 +10,7 @@
 
 #include "mlir-c/IR.h"
 
+// NOLINTBEGIN(modernize-use-using)
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -98,5 +99,6 @@ MLIR_CAPI_EXPORTED MlirLogicalResult warpExecutableRun(
 #ifdef __cplusplus
 }
 #endif
+// NOLINTEND(modernize-use-using)
 
 #endif // WARP_C_SIMULATOR_H

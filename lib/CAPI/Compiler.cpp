@@ -14,6 +14,7 @@
 #include "warp/Pipelines/Pipelines.h"
 #include "warp/Support/Chip.h"
 #include "warp/Support/Source.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/SourceMgr.h"
@@ -110,8 +111,15 @@ MlirModule warpModuleParse(MlirContext context, MlirStringRef source,
       llvm::MemoryBuffer::getMemBufferCopy(unwrap(source), unwrap(name)),
       errors);
   if (!buffer) {
-    emitError(FileLineColLoc::get(unwrap(context), unwrap(name), 0, 0),
-              StringRef(problem).rsplit(": error: ").second.rtrim());
+    // It reads "NAME[:LINE:COLUMN]: error: REASON".
+    auto [place, reason] =
+        StringRef(problem).substr(name.length).split(": error: ");
+    auto [lineText, columnText] = place.substr(1).split(':');
+    unsigned line = 0, column = 0;
+    llvm::to_integer(lineText, line);
+    llvm::to_integer(columnText, column);
+    emitError(FileLineColLoc::get(unwrap(context), unwrap(name), line, column),
+              reason.rtrim());
     return {nullptr};
   }
   llvm::SourceMgr sources;

@@ -13,10 +13,12 @@ from ._native import _warp
 
 PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
 
+_LONGEST_LINE = 500
+# For each rule: the advice in the IR's terms, and the same in Python's.
 _PYTHON_ADVICE = {
-    "uniform": "in Python, 'with w.split(condition) as half:' takes the place of 'mw.if_'",
-    "linear": "in Python, 'mw.merge' joins what 'diverge' split, and 'split' does both",
-    "entry": "in Python, give '@mw.kernel' a 'block', or annotate the handle as 'mw.Lanes'",
+    "uniform": ("'warp.diverge' and", "'with w.split(condition) as half:' replaces 'mw.if_'"),
+    "linear": ("merge", "'mw.merge' joins what 'diverge' split, and 'split' does both"),
+    "entry": ("lanes<dyn>", "the size is the 'block' of '@mw.kernel', and 'dyn' is 'mw.Lanes'"),
 }
 
 
@@ -52,8 +54,8 @@ class Diagnostic(NamedTuple):
         if self.location and self.source:
             text = self.source.lstrip()
             column = len(self.source.encode()[: self.location.column - 1].decode(errors="ignore"))
-            lines.append(f"    {text}")
-            if self.location.column:
+            lines.append(f"    {text[:_LONGEST_LINE]}")
+            if self.location.column and column < _LONGEST_LINE:
                 lines.append("    " + " " * (column - len(self.source) + len(text)) + "^")
         return "\n".join([*lines, *map(str, self.notes)])
 
@@ -139,12 +141,13 @@ def _group(messages: list[tuple[str, str, list[tuple[bytes, int, int]]]]) -> lis
 
 
 def _with_advice(error: Diagnostic) -> Diagnostic:
-    advice = _PYTHON_ADVICE.get(error.rule or "")
-    if not advice or not error.location or re.search(r"\.mlir$|^<text ", error.location.file):
+    if error.rule not in _PYTHON_ADVICE or not error.location:
         return error
-    if error.rule == "uniform" and "'warp.diverge' and" not in str(error):
+    words, advice = _PYTHON_ADVICE[error.rule]
+    if words not in str(error) or re.search(r"\.mlir(bc)?$|^<text ", error.location.file):
         return error
-    return error._replace(notes=(*error.notes, make_diagnostic("note", advice, None)))
+    note = make_diagnostic("note", f"in Python, {advice}", None)
+    return error._replace(notes=(*error.notes, note))
 
 
 _warned: dict[str | tuple[str, type[Warning], int], int] = {}

@@ -147,6 +147,10 @@ class Kernel:
     def __call__(self, *arguments: object, **named: object) -> NoReturn:
         raise ArgumentError(f"a kernel runs on a grid of blocks, as in '{self._name}[4](...)'")
 
+    def __reduce__(self) -> str:
+        """By name, as a function is."""
+        return self._source.original.__qualname__
+
     def __repr__(self) -> str:
         return f"<kernel {self._name}>"
 

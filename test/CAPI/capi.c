@@ -142,7 +142,7 @@ static void testChecking(MlirContext context, MlirModule sum) {
     deep[i] = '{';
   EXPECT(mlirModuleIsNull(warpModuleParse(
              context, mlirStringRefCreate(deep, sizeof deep), S("n"))) &&
-         take(&errors, "nest deeper"));
+         strstr(errors.data, "\"n\":1:513") && take(&errors, "nest deeper"));
 }
 
 static void testPasses(MlirContext context, MlirModule sum) {
@@ -186,11 +186,11 @@ static void testCompiling(MlirModule sum) {
 static bool stopOnThirdCall(void *calls) { return ++*(int *)calls == 3; }
 
 static void testSimulating(MlirModule sum, WarpLoadOptions options, int width) {
-  enum { count = 128 };
-  int32_t in[count], out[count] = {0}, factor = 3;
-  for (int i = 0; i < count; ++i)
+  enum { Count = 128 };
+  int32_t in[Count], out[Count] = {0}, factor = 3;
+  for (int i = 0; i < Count; ++i)
     in[i] = i * i;
-  int64_t shape[] = {count};
+  int64_t shape[] = {Count};
   WarpArgument arguments[] = {{in, sizeof in, 1, shape, true},
                               {&factor, sizeof factor, 0, NULL, true},
                               {out, sizeof out, 1, shape, false}};
@@ -204,9 +204,9 @@ static void testSimulating(MlirModule sum, WarpLoadOptions options, int width) {
   WarpLaunch launch = {.grid = {2}};
   WarpStatistics statistics;
   EXPECT(OK(warpExecutableRun(kernel, &launch, 3, arguments, &statistics)));
-  EXPECT(statistics.blocks == 2 && statistics.stores == count);
+  EXPECT(statistics.blocks == 2 && statistics.stores == Count);
   int wrong = 0;
-  for (int i = 0; i < count; ++i) {
+  for (int i = 0; i < Count; ++i) {
     int32_t total = 0;
     for (int lane = 0; lane < width; ++lane)
       total += in[i / width * width + lane];

@@ -43,6 +43,7 @@ def test_a_rule_violation_shows_the_users_source():
     assert notes["called from"] == "data[i] = helper(w, data[i])"
     assert notes["they leave at this branch"] == "with mw.if_(i < 16):"
     assert notes["it depends on this per-lane value"] == "i = mw.thread_id()"
+    assert "w.split(condition)" in str(error).splitlines()[-1]
     assert pickle.loads(pickle.dumps(error)).rule == "uniform"
     with pytest.raises(mw.RuleError):
         k.compile("sm_90")

@@ -1,6 +1,7 @@
 """The kernels of examples/python, against NumPy."""
 
 import inspect
+import pickle
 import shutil
 
 import butterfly
@@ -46,6 +47,10 @@ def test_compiles_for_both_vendors(name):
     assert f".amdhsa_kernel {name}" in KERNELS[name].compile("gfx942").asm
     if name not in ("softmax", "rms_norm") or shutil.which("ptxas"):
         assert f".entry {name}" in KERNELS[name].compile("sm_90").ptx
+
+
+def test_kernels_are_pickled_by_name():
+    assert pickle.loads(pickle.dumps(rows.softmax)) is rows.softmax
 
 
 def test_lengths():
