@@ -78,7 +78,7 @@ gpu.module @collectives {
     %w = warp.entry : !warp.lanes<all>
     %t = gpu.thread_id x
     %v = memref.load %in[%t] : memref<256xf32>
-    %max = warp.reduce maxnumf %w, %v : !warp.lanes<all>, f32
+    %max = warp.reduce maxnumf %w, %v fastmath<nnan> : !warp.lanes<all>, f32
     %isMax = arith.cmpf oeq, %v, %max : f32
     %winners = warp.ballot %w, %isMax : !warp.lanes<all>
     %r = warp.mask.first %winners
@@ -274,23 +274,12 @@ gpu.module @collectives {
     %c0 = arith.constant 0 : index
     %zero = arith.constant 0 : i32
     %positive = arith.cmpi sgt, %v, %zero : i32
-    %kept, %dropped = warp.diverge %w if %positive : !warp.lanes<all>
-    warp.on %kept : !warp.lanes<dyn> {
-      %leader = warp.elect %kept : !warp.lanes<dyn>
-      %reserved = scf.if %leader -> i32 {
-        %needed = warp.size %kept : !warp.lanes<dyn>
-        %old = memref.atomic_rmw addi %needed, %count[%c0] : (i32, memref<1xi32>) -> i32
-        scf.yield %old : i32
-      } else {
-        scf.yield %zero : i32
-      }
-      %start = warp.broadcast %kept, %reserved : !warp.lanes<dyn>, i32
-      %rank = warp.rank %kept : !warp.lanes<dyn>
-      %slot = arith.addi %start, %rank : i32
+    scf.if %positive {
+      %one = arith.constant 1 : i32
+      %slot = memref.atomic_rmw addi %one, %count[%c0] : (i32, memref<1xi32>) -> i32
       %at = arith.index_castui %slot : i32 to index
       memref.store %v, %out[%at] : memref<256xi32>
     }
-    %whole = warp.merge %kept, %dropped : !warp.lanes<dyn>, !warp.lanes<dyn>
     gpu.return
   }
 }

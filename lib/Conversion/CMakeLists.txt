@@ -1,19 +1,29 @@
 add_warp_library(WarpConversion
+  Optimize/ExposeUniformity.cpp
+  Optimize/FuseReductions.cpp
+  Optimize/Halves.cpp
+  Optimize/Ladders.cpp
+  Optimize/LaneFacts.cpp
+  Optimize/LeaderAtomics.cpp
   Select/BlockCollectives.cpp
   Select/Combiner.cpp
   Select/Emitter.cpp
   Select/LaneTarget.cpp
   Select/Lowering.cpp
   Select/Masks.cpp
+  Select/NVVMRedux.cpp
   Select/NVVMTarget.cpp
+  Select/OwnCode.cpp
   Select/Payload.cpp
   Select/PortableTarget.cpp
   Select/ROCDLMoves.cpp
+  Select/ROCDLReductions.cpp
   Select/ROCDLTarget.cpp
   Select/Reductions.cpp
   Select/Select.cpp
   Select/Shuffles.cpp
   Select/Sort.cpp
+  Select/VectorReductions.cpp
   Select/WarpToGPU.cpp
   ToBinary/AMDAssembler.cpp
   ToBinary/ConvertToLLVM.cpp
@@ -22,6 +32,7 @@ add_warp_library(WarpConversion
   ToBinary/PrepareForLLVM.cpp
   ToBinary/Serialize.cpp
   ToBinary/Toolchain.cpp
+  ToBinary/TuneForPtxas.cpp
   LINK WarpSupport WarpTransforms)
 
 # `ld.lld` is looked for beside the LLVM that the project is built against.

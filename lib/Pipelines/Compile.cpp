@@ -6,17 +6,35 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/Timing.h"
 #include "warp/Conversion/Binary.h"
+#include "warp/Dialect/WarpDialect.h"
 #include "warp/Pipelines/Pipelines.h"
 
 using namespace mlir;
 using namespace mlir::warp;
+
+/// A module that the user names, or the only one, is compiled whatever it holds
+/// and whatever target it had.
+static void claimModule(ModuleOp root, StringRef name) {
+  auto modules = root.getOps<gpu::GPUModuleOp>();
+  for (gpu::GPUModuleOp module : modules) {
+    bool isOnlyCode =
+        llvm::hasSingleElement(modules) &&
+        !root.walk([](gpu::LaunchOp) { return WalkResult::interrupt(); })
+             .wasInterrupted();
+    if (module.getName() != name && !isOnlyCode)
+      continue;
+    module.removeTargetsAttr();
+    module->setAttr(WarpDialect::compileAttrName,
+                    UnitAttr::get(root.getContext()));
+  }
+}
 
 static FailureOr<gpu::GPUModuleOp> pickModule(ModuleOp root, StringRef name) {
   SmallVector<StringRef> names;
   SmallVector<gpu::GPUModuleOp> matches;
   for (auto module : root.getOps<gpu::GPUModuleOp>()) {
     names.push_back(module.getName());
-    if (name.empty() || module.getName() == name)
+    if (name.empty() ? isMarkedForCompiling(module) : module.getName() == name)
       matches.push_back(module);
   }
   if (matches.size() == 1)
@@ -45,6 +63,7 @@ FailureOr<std::string> warp::compileModule(ModuleOp module,
   TimingScope untimed;
   TimingScope &timing = options.timing ? *options.timing : untimed;
   OwningOpRef<ModuleOp> root = module.clone();
+  claimModule(*root, options.module);
   PassManager passes(module.getContext());
   passes.enableTiming(timing);
   buildLLVMPipeline(passes, chip->name, options.width, options.optimize);

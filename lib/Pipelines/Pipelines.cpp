@@ -7,6 +7,8 @@
 #include "mlir/Pass/PassOptions.h"
 #include "warp/Transforms/Passes.h"
 
+#include <mutex>
+
 using namespace mlir;
 using namespace mlir::warp;
 
@@ -20,15 +22,16 @@ void warp::buildSelectionPipeline(OpPassManager &passes, StringRef chip,
 void warp::buildLLVMPipeline(OpPassManager &passes, StringRef chip,
                              unsigned width, bool optimize) {
   buildSelectionPipeline(passes, chip, width, optimize);
-  passes.addPass(createWarpLowerKernelABI());
-  passes.addNestedPass<gpu::GPUModuleOp>(createWarpConvertToLLVM());
+  passes.addPass(createWarpLowerKernelABI({/*markedOnly=*/true}));
+  passes.addNestedPass<gpu::GPUModuleOp>(
+      createWarpConvertToLLVM({/*markedOnly=*/true}));
 }
 
 void warp::buildBinaryPipeline(OpPassManager &passes, StringRef chip,
                                unsigned width, StringRef format,
                                bool optimize) {
   buildLLVMPipeline(passes, chip, width, optimize);
-  passes.addPass(createWarpModuleToBinary({format.str()}));
+  passes.addPass(createWarpModuleToBinary({format.str(), /*markedOnly=*/true}));
 }
 
 namespace {
@@ -73,10 +76,14 @@ static void registerVendorPipeline(StringRef name, Vendor vendor,
 }
 
 void warp::registerPassesAndPipelines() {
-  registerWarpTransformsPasses();
-  registerWarpConversionPasses();
-  registerVendorPipeline("warp-to-nvvm", Vendor::NVIDIA,
-                         "Checks and compiles to a gpu.binary for NVIDIA");
-  registerVendorPipeline("warp-to-rocdl", Vendor::AMD,
-                         "Checks and compiles to a gpu.binary for AMD");
+  // MLIR keeps the names in one table for the process.
+  static std::once_flag once;
+  std::call_once(once, [] {
+    registerWarpTransformsPasses();
+    registerWarpConversionPasses();
+    registerVendorPipeline("warp-to-nvvm", Vendor::NVIDIA,
+                           "Checks and compiles to a gpu.binary for NVIDIA");
+    registerVendorPipeline("warp-to-rocdl", Vendor::AMD,
+                           "Checks and compiles to a gpu.binary for AMD");
+  });
 }

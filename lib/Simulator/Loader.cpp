@@ -56,14 +56,14 @@ static bool usesWarpDialect(ModuleOp module) {
 
 /// Replaces the warp ops with instructions of `chip`.
 static FailureOr<sim::Target> selectFor(const Chip &chip, ModuleOp module,
-                                        unsigned requestedWidth) {
-  FailureOr<unsigned> width = resolveWidth(module, chip, requestedWidth);
+                                        const sim::LoadOptions &options) {
+  FailureOr<unsigned> width = resolveWidth(module, chip, options.width);
   if (failed(width))
     return failure();
   // A kernel that is written in such instructions runs as it stands.
   if (usesWarpDialect(module)) {
     PassManager passes(module.getContext());
-    buildSelectionPipeline(passes, chip.name, *width);
+    buildSelectionPipeline(passes, chip.name, *width, options.optimize);
     if (failed(passes.run(module)))
       return failure();
   }
@@ -86,7 +86,7 @@ FailureOr<sim::Executable> sim::loadKernel(ModuleOp module,
     return failure();
   FailureOr<Target> target = Target{options.width, std::nullopt};
   if (options.chip)
-    target = selectFor(*options.chip, module, options.width);
+    target = selectFor(*options.chip, module, options);
   if (failed(target))
     return failure();
   FailureOr<gpu::GPUFuncOp> kernel = findKernel(module, options);

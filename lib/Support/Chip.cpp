@@ -21,6 +21,8 @@ static constexpr Chip rdna3(StringRef name) {
 }
 
 ArrayRef<Chip> warp::getChips() {
+  // Code for a name that ends in `a` runs on no later chip.
+  constexpr unsigned allRedux = Chip::Redux | Chip::ReduxFloat;
   static constexpr Chip chips[] = {nvidia("sm_75", 0, 80),
                                    nvidia("sm_80", Chip::Redux, 80),
                                    nvidia("sm_86", Chip::Redux, 80),
@@ -28,7 +30,9 @@ ArrayRef<Chip> warp::getChips() {
                                    nvidia("sm_89", Chip::Redux, 80),
                                    nvidia("sm_90", Chip::Redux, 80),
                                    nvidia("sm_100", Chip::Redux, 86),
+                                   nvidia("sm_100a", allRedux, 86),
                                    nvidia("sm_103", Chip::Redux, 88),
+                                   nvidia("sm_103a", allRedux, 88),
                                    nvidia("sm_110", Chip::Redux, 90),
                                    nvidia("sm_120", Chip::Redux, 87),
                                    cdna("gfx90a"),

@@ -107,7 +107,7 @@ def print_totals(jobs: list[Job]) -> None:
         for stage in job.stages:
             checks[stage.action] += len(job.cases)
             kernels[stage.action] += 1
-    for action in ("direct", "emulated", "portable", "compiled"):
+    for action in ("direct", "emulated", "unoptimized", "portable", "compiled"):
         if kernels[action]:
             unit = "binaries" if action == "compiled" else "runs"
             print(f"{action}: {checks[action]} checks in {kernels[action]} {unit}")

@@ -64,16 +64,16 @@ static LogicalResult compile(const Options &options) {
   if (*format >= OutputFormat::Binary && options.output == "-" &&
       llvm::outs().is_displayed())
     return fail("name a file for the binary with -o");
+  DialectRegistry registry;
+  registerAll(registry);
   std::unique_ptr<llvm::MemoryBuffer> source =
-      readSource(options.input, llvm::errs());
+      readSource(options.input, registry, llvm::errs());
   if (!source)
     return failure();
 
   DefaultTimingManager timer;
   timer.setEnabled(options.timing);
   TimingScope timing = timer.getRootScope();
-  DialectRegistry registry;
-  registerAll(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   context.printOpOnDiagnostic(false);
   llvm::SourceMgr sources;

@@ -32,6 +32,8 @@ struct Flags {
   cl::opt<std::string> emulate{
       "emulate", cl::value_desc("CHIP"),
       cl::desc("Select instructions for CHIP and run a model of them")};
+  cl::opt<bool> unoptimized{
+      "O0", cl::desc("With --emulate, run what 'warp-compile -O0' selects")};
   cl::opt<bool> unchecked{
       "unchecked",
       cl::desc("Skip the checker, and report absent lanes at run time")};
@@ -146,6 +148,7 @@ llvm::Expected<RunOptions> warp::parseCommandLine(int argc, char **argv) {
   options.arguments = flags.arguments;
   options.kernel = flags.kernel;
   options.isUnchecked = flags.unchecked;
+  options.optimize = !flags.unoptimized;
   options.printsStatistics = flags.statistics;
   options.maxSteps = flags.maxSteps;
   if (Error error = parseSizes(flags.grid, options.grid))

@@ -20,6 +20,7 @@ struct RunOptions {
   unsigned width = 0;
   std::optional<Chip> chip;
   bool isUnchecked = false;
+  bool optimize = true;
   bool printsStatistics = false;
   uint64_t maxSteps = sim::defaultMaxSteps;
   std::vector<std::string> arguments;

@@ -89,9 +89,9 @@ static LogicalResult writeResults(ArrayRef<sim::Array> arguments,
 }
 
 static LogicalResult run(ModuleOp module, const RunOptions &options) {
-  FailureOr<sim::Executable> executable =
-      sim::loadKernel(module, {options.kernel, options.width, options.chip,
-                               options.isUnchecked, "--kernel"});
+  FailureOr<sim::Executable> executable = sim::loadKernel(
+      module, {options.kernel, options.width, options.chip, options.isUnchecked,
+               "--kernel", options.optimize});
   if (failed(executable))
     return failure();
   gpu::GPUFuncOp kernel = executable->getKernel();

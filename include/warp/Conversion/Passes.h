@@ -23,6 +23,10 @@ namespace mlir::warp {
 FailureOr<unsigned> resolveWidth(Operation *root, const Chip &chip,
                                  unsigned requested);
 
+/// Whether `module` has the mark `warp.compile`, which `--warp-select` gives to
+/// the modules that are not another compiler's.
+bool isMarkedForCompiling(gpu::GPUModuleOp module);
+
 } // namespace mlir::warp
 
 #endif // WARP_CONVERSION_PASSES_H

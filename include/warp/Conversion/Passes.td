@@ -9,9 +9,13 @@ def WarpSelect : Pass<"warp-select", "::mlir::ModuleOp"> {
   let summary = "Selects one chip's cross-lane instructions";
   let description = [{
     Checks the rules, outlines each `gpu.launch`, and replaces every warp op
-    with `gpu` and `nvvm` or `rocdl` ops. Control flow stays structured, and each
-    `gpu.module` gets the chip as its target. A mask becomes an integer as wide
-    as the warp, and so does a function's handle: it is the group's lanes.
+    with `gpu` and `nvvm` or `rocdl` ops. Control flow stays structured. A mask
+    becomes an integer as wide as the warp, and so does a function's handle: it
+    is the group's lanes.
+
+    Each `gpu.module` gets the chip as its target and the mark `warp.compile`.
+    One with a target of another vendor is left alone, and so is one that does
+    not use the dialect in a file that does.
 
     The new ops depend on which lanes run them. Run no pass that moves code
     across branches between this one and LLVM.
@@ -50,6 +54,9 @@ def ConvertWarpToGPU : Pass<"convert-warp-to-gpu", "::mlir::ModuleOp"> {
   ];
 }
 
+defvar MarkedOnlyOption = Option<"markedOnly", "marked-only", "bool", "false",
+    "Leave alone each `gpu.module` without the mark `warp.compile`">;
+
 def WarpLowerKernelABI : Pass<"warp-lower-kernel-abi", "::mlir::ModuleOp"> {
   let summary = "Passes a memref to a kernel as a pointer and its dynamic sizes";
   let description = [{
@@ -57,6 +64,7 @@ def WarpLowerKernelABI : Pass<"warp-lower-kernel-abi", "::mlir::ModuleOp"> {
     it takes one pointer, then as `index` whichever of the offset, the sizes and
     the strides its type leaves open. Each `gpu.launch_func` is changed to match.
   }];
+  let options = [MarkedOnlyOption];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect",
                            "::mlir::arith::ArithDialect",
                            "::mlir::memref::MemRefDialect"];
@@ -70,6 +78,7 @@ def WarpConvertToLLVM : Pass<"warp-convert-to-llvm", "::mlir::gpu::GPUModuleOp">
     launch with another size fails on NVIDIA chips. An op that is left over is an
     error.
   }];
+  let options = [MarkedOnlyOption];
 }
 
 def WarpModuleToBinary : Pass<"warp-module-to-binary", "::mlir::ModuleOp"> {
@@ -82,7 +91,8 @@ def WarpModuleToBinary : Pass<"warp-module-to-binary", "::mlir::ModuleOp"> {
   let options = [
     Option<"format", "format", "std::string", "",
            "ptx, cubin or fatbin (the default) on NVIDIA; asm or hsaco (the "
-           "default) on AMD">
+           "default) on AMD">,
+    MarkedOnlyOption
   ];
 }
 

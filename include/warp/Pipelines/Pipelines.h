@@ -7,10 +7,12 @@
 
 namespace mlir::warp {
 
-/// Adds the warp dialect, upstream's dialects, and all that lowering needs.
+/// Adds the warp dialect, upstream's dialects, and all that lowering needs, and
+/// calls `registerPassesAndPipelines`.
 void registerAll(DialectRegistry &registry);
 
 /// Makes the project's passes and pipelines known by their command-line names.
+/// Later calls, from any thread, do nothing.
 void registerPassesAndPipelines();
 
 // These add passes to a pass manager of `builtin.module`. Each checks the rules

@@ -20,6 +20,8 @@ struct LoadOptions {
   bool isUnchecked = false;
   /// What the user knows `kernel` as, for messages.
   StringRef kernelOption = "'kernel'";
+  /// Whether selection for a chip optimises.
+  bool optimize = true;
 };
 
 /// Checks the verified `module`, rewrites it into what the simulator runs, and

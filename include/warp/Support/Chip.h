@@ -24,6 +24,8 @@ struct Chip {
     RowXor = 1 << 2,
     /// AMD: `ds_bpermute` stays within each half of a 64-lane wave.
     HalfWavePermute = 1 << 3,
+    /// NVIDIA: `redux.sync` gives the minimum and maximum of `f32`.
+    ReduxFloat = 1 << 4,
   };
 
   StringRef name;

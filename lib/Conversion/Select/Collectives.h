@@ -12,7 +12,8 @@ namespace mlir::warp {
 /// Reads values of any payload type.
 Values emitRead(Emitter &emit, const Group &group, ValueRange values,
                 const Source &source);
-Value emitShuffle(Emitter &emit, const Group &group, ShuffleOp op);
+Value emitShuffle(Emitter &emit, const Group &group, ShuffleOp op,
+                  bool hasUniformOffset);
 /// The values of the group's first lane, or of its last.
 Values emitReadFirst(Emitter &emit, const Group &group, ValueRange values);
 Values emitReadLast(Emitter &emit, const Group &group, ValueRange values);
@@ -43,7 +44,17 @@ struct ScanStep {
 };
 Values emitExclusive(Emitter &emit, const Combiner &combiner,
                      const ScanStep &step, ValueRange init);
-Values emitScan(Emitter &emit, const Group &group, ScanOp op);
+Values emitScan(Emitter &emit, const Group &group, ScanOp op,
+                ValueRange values);
+
+// VectorReductions.cpp
+
+/// The most values that one transposed reduction takes.
+constexpr unsigned maxTransposed = 16;
+
+/// Reduces a vector of a built-in kind; no values if it should stay whole.
+Values emitVectorReduce(Emitter &emit, const Group &group,
+                        const Combiner &combiner, Value vector);
 
 // Sort.cpp
 
@@ -51,7 +62,8 @@ Values emitSort(Emitter &emit, const Group &group, SortOp op);
 
 // BlockCollectives.cpp
 
-/// Lowers a block-wide op, given the group of the whole warp.
+/// Lowers a block-wide op, given the group of the whole warp. Its `readers` are
+/// those of the block.
 FailureOr<Values> emitBlockCollective(Emitter &emit, const Group &warp,
                                       Operation *op,
                                       SymbolTableCollection &symbols);

@@ -51,10 +51,57 @@ static Value splat(Emitter &emit, Type type, TypedAttr scalar) {
   return arith::ConstantOp::create(emit, scalar);
 }
 
-// No step carries fast-math flags. LLVM could fuse it with the code that made
-// this lane's value, and the two lanes of a pair would round differently.
+Combiner::Combiner(CombiningOpInterface op)
+    : kind(op.getKind()), flags(arith::FastMathFlags::none),
+      body(kind ? nullptr : &op.getCombiner().front()) {
+  if (auto given = op->getAttrOfType<arith::FastMathFlagsAttr>("fastmath"))
+    flags = given.getValue();
+}
+
+bool Combiner::mayReorder(Type type) const {
+  return kind &&
+         (!isa<FloatType>(getElementTypeOrSelf(type)) || isFloatExtreme() ||
+          bitEnumContainsAll(flags, arith::FastMathFlags::reassoc));
+}
+
+bool Combiner::isInvertible(Type type) const {
+  return (kind == CombiningKind::Add || kind == CombiningKind::Xor) &&
+         getElementTypeOrSelf(type).isIntOrIndex();
+}
+
+bool Combiner::isBitwise() const {
+  return kind == CombiningKind::And || kind == CombiningKind::Or ||
+         kind == CombiningKind::Xor;
+}
+
+bool Combiner::isFloatExtreme() const {
+  return kind == CombiningKind::MinNumF || kind == CombiningKind::MaxNumF ||
+         spreadsNaN();
+}
+
+bool Combiner::isMaximum() const {
+  return kind == CombiningKind::MaxSI || kind == CombiningKind::MaxUI ||
+         kind == CombiningKind::MaxNumF || kind == CombiningKind::MaximumF;
+}
+
+bool Combiner::spreadsNaN() const {
+  return kind == CombiningKind::MinimumF || kind == CombiningKind::MaximumF;
+}
+
+bool Combiner::assumesNoNaN() const {
+  return bitEnumContainsAll(flags, arith::FastMathFlags::nnan);
+}
+
+// No step that rounds carries fast-math flags. LLVM could fuse it with the code
+// that made this lane's value, and the two lanes of a pair would disagree.
 Values Combiner::combine(Emitter &emit, ValueRange lower,
                          ValueRange higher) const {
+  if (isFloatExtreme() && assumesNoNaN()) {
+    auto noNaN = arith::FastMathFlags::nnan;
+    if (isMaximum())
+      return {arith::MaxNumFOp::create(emit, lower[0], higher[0], noNaN)};
+    return {arith::MinNumFOp::create(emit, lower[0], higher[0], noNaN)};
+  }
   if (kind)
     return {arith::getReductionOp(getArithKind(*kind, holdsFloats(lower[0])),
                                   emit, emit.getLoc(), lower[0], higher[0])};
@@ -69,6 +116,11 @@ Values Combiner::combine(Emitter &emit, ValueRange lower,
     });
   return llvm::map_to_vector<4>(body->getTerminator()->getOperands(),
                                 [&](Value v) { return mapping.lookup(v); });
+}
+
+Value Combiner::uncombine(Emitter &emit, Value total, Value part) const {
+  return kind == CombiningKind::Add ? emit.sub(total, part)
+                                    : emit.bitXor(total, part);
 }
 
 Values Combiner::combineUnordered(Emitter &emit, ValueRange own,
@@ -98,11 +150,23 @@ Value Combiner::getScanIdentity(Emitter &emit, Type type) const {
 }
 
 Value Combiner::getNeutral(Emitter &emit, Value own) const {
-  Type type = own.getType();
-  if (!holdsFloats(own) || kind == CombiningKind::Mul)
-    return getScanIdentity(emit, type);
+  return isFloatExtreme() ? own : getAbsent(emit, own.getType());
+}
+
+Value Combiner::getAbsent(Emitter &emit, Type type) const {
   // 0.0 would change -0.0, and an infinity would replace a NaN.
-  if (kind == CombiningKind::Add)
-    return splat(emit, type, FloatAttr::get(getElementTypeOrSelf(type), -0.0));
-  return own;
+  Type element = getElementTypeOrSelf(type);
+  if (isa<FloatType>(element) && kind == CombiningKind::Add)
+    return splat(emit, type, FloatAttr::get(element, -0.0));
+  if (isFloatExtreme() && !spreadsNaN() && !assumesNoNaN())
+    return splat(
+        emit, type,
+        FloatAttr::get(
+            element,
+            APFloat::getQNaN(cast<FloatType>(element).getFloatSemantics())));
+  return getScanIdentity(emit, type);
+}
+
+Value warp::isNumber(Emitter &emit, Value value) {
+  return arith::CmpFOp::create(emit, arith::CmpFPredicate::ORD, value, value);
 }

@@ -12,13 +12,27 @@ namespace mlir::warp {
 /// may be neither.
 class Combiner {
 public:
-  explicit Combiner(CombiningKind kind) : kind(kind) {}
-  explicit Combiner(CombiningOpInterface op)
-      : kind(op.getKind()), body(kind ? nullptr : &op.getCombiner().front()) {}
+  explicit Combiner(CombiningKind kind,
+                    arith::FastMathFlags flags = arith::FastMathFlags::none)
+      : kind(kind), flags(flags) {}
+  explicit Combiner(CombiningOpInterface op);
 
   const std::optional<CombiningKind> kind;
 
+  /// Whether a total of `type` may be computed in any order.
+  bool mayReorder(Type type) const;
+  /// Whether `uncombine` can take a value of `type` out of a total again.
+  bool isInvertible(Type type) const;
+  bool isBitwise() const;
+  bool isFloatExtreme() const;
+  bool isMaximum() const;
+  /// Whether one NaN makes the extreme a NaN.
+  bool spreadsNaN() const;
+  bool assumesNoNaN() const;
+
   Values combine(Emitter &emit, ValueRange lower, ValueRange higher) const;
+
+  Value uncombine(Emitter &emit, Value total, Value part) const;
 
   /// Combines this lane's values with those of a lane on either side of it.
   Values combineUnordered(Emitter &emit, ValueRange own, ValueRange other,
@@ -38,9 +52,16 @@ public:
   /// For a built-in kind: a value that leaves the bits of `own` unchanged.
   Value getNeutral(Emitter &emit, Value own) const;
 
+  /// For a built-in kind: a value that counts as an absent lane does.
+  Value getAbsent(Emitter &emit, Type type) const;
+
 private:
+  arith::FastMathFlags flags;
   Block *body = nullptr;
 };
+
+/// Whether a float is not a NaN.
+Value isNumber(Emitter &emit, Value value);
 
 } // namespace mlir::warp
 

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -19,9 +20,10 @@ Emitter::Emitter(Block &body, const LaneTarget &target,
   // instructions and NVIDIA chips a slow read.
   bool xHoldsLane = block && ((*block)[0] % width == 0 ||
                               (*block)[0] == countThreads(*block));
-  laneId = xHoldsLane ? bitAnd(threadId(0), width - 1)
-                      : resize(gpu::LaneIdOp::create(*this, IntegerAttr()),
-                               getI32Type());
+  laneSource = xHoldsLane ? threadId(0)
+                          : resize(gpu::LaneIdOp::create(*this, IntegerAttr()),
+                                   getI32Type());
+  laneId = xHoldsLane ? bitAnd(laneSource, width - 1) : laneSource;
 }
 
 Value Emitter::constant(Type type, uint64_t number) {
@@ -29,6 +31,11 @@ Value Emitter::constant(Type type, uint64_t number) {
   // Sign extension keeps "all ones" true for types past 64 bits.
   return arith::ConstantOp::create(
       *this, getIntegerAttr(type, APInt(64, number).sextOrTrunc(bits)));
+}
+
+Value Emitter::constant(const APInt &bits) {
+  return arith::ConstantOp::create(
+      *this, getIntegerAttr(getIntegerType(bits.getBitWidth()), bits));
 }
 
 Value Emitter::like(Value model, Operand operand) {
@@ -62,6 +69,11 @@ Value Emitter::resize(Value value, Type type) {
   if (from.getIntOrFloatBitWidth() < type.getIntOrFloatBitWidth())
     return createOrFold<arith::ExtUIOp>(type, value);
   return createOrFold<arith::TruncIOp>(type, value);
+}
+
+Value Emitter::extendSign(Value value, Type type) {
+  return value.getType() == type ? value
+                                 : createOrFold<arith::ExtSIOp>(type, value);
 }
 
 Values Emitter::guard(Value condition, function_ref<Values()> body,
@@ -151,11 +163,13 @@ Value Emitter::countLanes(Value mask) {
 }
 
 Value Emitter::lowestLane(Value mask) {
-  return resize(createOrFold<math::CountTrailingZerosOp>(mask), getI32Type());
+  if (std::optional<int64_t> bits = getConstantIntValue(mask))
+    return i32(llvm::countr_zero<uint64_t>(*bits));
+  return target.lowestLane(*this, mask);
 }
 
 Value Emitter::highestLane(Value mask) {
-  Value zeros =
-      resize(createOrFold<math::CountLeadingZerosOp>(mask), getI32Type());
-  return sub(i32(target.maskBits - 1), zeros);
+  if (APInt bits; matchPattern(mask, m_ConstantInt(&bits)))
+    return i32(bits.logBase2());
+  return target.highestLane(*this, mask);
 }

@@ -3,23 +3,16 @@
 #ifndef WARP_LIB_CONVERSION_SELECT_EMITTER_H
 #define WARP_LIB_CONVERSION_SELECT_EMITTER_H
 
+#include "../SelectionRules.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
 #include "warp/Dialect/Kernels.h"
-
-#include <set>
 
 namespace mlir::warp {
 
 class LaneTarget;
 
 using Values = SmallVector<Value, 4>;
-
-enum class SelectionRule : uint8_t {
-#define WARP_RULE(Name, text) Name,
-#include "SelectionRules.def"
-};
-using SelectionRules = std::set<SelectionRule>;
 
 /// A value, or a number that takes the type of the other operand.
 struct Operand {
@@ -44,6 +37,7 @@ public:
   void use(SelectionRule rule) { usedRules.insert(rule); }
 
   Value constant(Type type, uint64_t number);
+  Value constant(const APInt &bits);
   Value i32(uint64_t number) { return constant(getI32Type(), number); }
   Value boolean(bool flag) { return constant(getI1Type(), flag); }
 
@@ -57,6 +51,7 @@ public:
   Value bitNot(Value a) { return bitXor(a, UINT64_MAX); }
   Value shl(Value a, Operand b) { return apply<arith::ShLIOp>(a, b); }
   Value shr(Value a, Operand b) { return apply<arith::ShRUIOp>(a, b); }
+  Value sra(Value a, Operand b) { return apply<arith::ShRSIOp>(a, b); }
   Value eq(Value a, Operand b) { return cmp(arith::CmpIPredicate::eq, a, b); }
   Value ne(Value a, Operand b) { return cmp(arith::CmpIPredicate::ne, a, b); }
   Value ult(Value a, Operand b) { return cmp(arith::CmpIPredicate::ult, a, b); }
@@ -66,6 +61,8 @@ public:
 
   /// Truncates or zero-extends an integer or index to `type`.
   Value resize(Value value, Type type);
+  /// Sign-extends an integer that is not wider than `type`.
+  Value extendSign(Value value, Type type);
 
   /// Runs `body` only where `condition` holds; other lanes get `otherwise`.
   Values guard(Value condition, function_ref<Values()> body,
@@ -73,6 +70,8 @@ public:
 
   // Lanes and threads are numbered with `i32`.
   Value lane() const { return laneId; }
+  /// A number that equals the lane's modulo the width, and may cost less.
+  Value unmaskedLane() const { return laneSource; }
   Value thread();
   Value blockSize(unsigned dimension);
   Value threadCount();
@@ -81,6 +80,8 @@ public:
   /// The first lane of this lane's aligned run of `size`, and its place there.
   Value tileStart(unsigned size);
   Value tilePosition(unsigned size);
+  /// Whether this lane is in the higher of two neighbouring runs of `size`.
+  Value isInUpperRun(unsigned size) { return ne(bitAnd(lane(), size), 0); }
 
   // Masks have the target's mask type.
   Value mask(uint64_t bits);
@@ -89,7 +90,7 @@ public:
   /// Whether this lane is in the constant set `lanes`.
   Value isInSet(uint64_t lanes);
   Value countLanes(Value mask);
-  /// These give some number past the warp for an empty mask.
+  /// These are undefined for an empty mask.
   Value lowestLane(Value mask);
   Value highestLane(Value mask);
 
@@ -104,7 +105,7 @@ private:
   }
 
   SelectionRules &usedRules;
-  Value laneId;
+  Value laneSource, laneId;
 };
 
 } // namespace mlir::warp

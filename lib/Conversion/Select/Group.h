@@ -8,6 +8,9 @@
 
 namespace mlir::warp {
 
+/// The lanes of a group that use its total. The others may get any value.
+enum class Readers : uint8_t { All, First, Last };
+
 /// What selection knows about the group of each lane that runs an op.
 struct Group {
   /// This lane's group, as a mask of lane numbers.
@@ -24,6 +27,11 @@ struct Group {
   bool isExact;
   /// Whether every lane of the warp runs the op.
   bool wholeWarpRuns;
+  /// Whether no other group of the warp runs the op at the same time.
+  bool isAlone;
+  Readers readers;
+  /// If the groups are segments of whole runs: the ends of this lane's.
+  Value first, last;
 
   /// Whether each group is a whole aligned run of `span` lanes.
   bool isRun() const {
@@ -52,8 +60,17 @@ struct Group {
   Group restrictedTo(Value subset) const {
     Group part = *this;
     part.lanes = subset;
-    part.isExact = false;
+    part.isExact = part.isAlone = false;
     return part;
+  }
+
+  /// The runs of which the groups are segments.
+  Group getRuns() const {
+    Group runs = *this;
+    runs.lanes = party;
+    runs.isExact = true;
+    runs.first = runs.last = {};
+    return runs;
   }
 };
 

@@ -19,6 +19,8 @@ struct Source {
   /// mode, and an offset below `reach`. A target may have a faster way for it.
   std::optional<ShuffleMode> mode = std::nullopt;
   Value offset = {};
+  /// Whether all lanes that run the read name the same lane.
+  bool isUniform = false;
 
   /// A lane past the edge of `up` or `down` reads itself.
   static Source ofPattern(Emitter &emit, ShuffleMode mode, Value offset,
@@ -29,12 +31,14 @@ struct Source {
 /// `group.party` run each one. A word read from any other lane is undefined.
 class LaneTarget {
 public:
-  LaneTarget(unsigned width, unsigned maskBits)
-      : width(width), maskBits(maskBits) {}
+  LaneTarget(unsigned width, unsigned maskBits, bool optimizes)
+      : width(width), maskBits(maskBits), optimizes(optimizes) {}
   virtual ~LaneTarget() = default;
 
   const unsigned width;
   const unsigned maskBits;
+  /// If not, each collective gets its general algorithm.
+  const bool optimizes;
 
   virtual Values read(Emitter &emit, const Group &group, ValueRange words,
                       const Source &source) const = 0;
@@ -63,6 +67,28 @@ public:
   virtual Value vote(Emitter &emit, const Group &group, VoteMode mode,
                      Value predicate) const;
 
+  /// Each is undefined for an empty mask, but for `firstLane`, which gives -1.
+  virtual Value lowestLane(Emitter &emit, Value mask) const;
+  virtual Value highestLane(Emitter &emit, Value mask) const;
+  virtual Value firstLane(Emitter &emit, Value mask) const;
+
+  /// The number of lanes of `mask` that are below this one.
+  virtual Value countBelow(Emitter &emit, Value mask) const;
+
+  /// Whether the median of three 32-bit integers is one instruction.
+  virtual bool hasMedian() const { return false; }
+
+  /// Reads the lane `size` below this one. Only the higher of two neighbouring
+  /// runs of `size` lanes uses the result.
+  virtual Values readLowerRun(Emitter &emit, const Group &group,
+                              ValueRange words, unsigned size) const;
+
+  /// How many of `count` values of `type` to reduce together by transposing.
+  virtual unsigned countTransposed(const Group &group, const Combiner &combiner,
+                                   Type type, unsigned count) const {
+    return 1;
+  }
+
   /// Reads any lane of the run of `size` lanes that neighbours this lane's,
   /// when the lanes of each run hold the same words.
   virtual Values readNeighborRun(Emitter &emit, const Group &group,
@@ -73,14 +99,22 @@ public:
                         const Combiner &combiner, ValueRange values) const {
     return {};
   }
+  /// For the groups that `labels` make of the whole `warp`.
+  virtual Values reduceByLabel(Emitter &emit, const Group &warp,
+                               ValueRange labels, const Combiner &combiner,
+                               ValueRange values) const {
+    return {};
+  }
+  /// For whole runs, and for segments of them.
   virtual Values scanRun(Emitter &emit, const Group &group,
                          const Combiner &combiner, ValueRange values) const {
     return {};
   }
 };
 
-std::unique_ptr<LaneTarget> createNVVMTarget(const Chip &chip);
-std::unique_ptr<LaneTarget> createROCDLTarget(const Chip &chip, unsigned width);
+std::unique_ptr<LaneTarget> createNVVMTarget(const Chip &chip, bool optimizes);
+std::unique_ptr<LaneTarget> createROCDLTarget(const Chip &chip, unsigned width,
+                                              bool optimizes);
 std::unique_ptr<LaneTarget> createPortableTarget(unsigned width);
 
 } // namespace mlir::warp

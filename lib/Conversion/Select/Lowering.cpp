@@ -12,6 +12,7 @@
 
 #include "Lowering.h"
 
+#include "../Optimize/LaneFacts.h"
 #include "Collectives.h"
 #include "Masks.h"
 #include "Payload.h"
@@ -32,6 +33,15 @@ struct Site {
   const LaneNode *executing;
   /// The widths, which are powers of two, at which the whole warp runs it.
   unsigned wholeWarpWidths;
+  /// For a reduction: whether only the first lane of the warp, or the first
+  /// thread of the block, uses the total.
+  bool onlyFirstReads = false;
+  /// For a shuffle: whether its offset is uniform over the warp.
+  bool hasUniformOffset = false;
+  /// For `warp.mask.count_below`: whether each lane names its own number.
+  bool namesOwnLane = false;
+  /// For a `warp.on`: the next op, if it runs all the other lanes.
+  OnOp complement = {};
 };
 
 class RoutineLowering {
@@ -40,13 +50,15 @@ public:
                   SymbolTableCollection &symbols)
       : routine(routine), handles(handles), symbols(symbols) {}
 
-  void findSites(std::deque<UniformityAnalysis> &analyses);
+  void findSites(std::deque<UniformityAnalysis> &analyses, bool optimizes);
   LogicalResult run(ArrayRef<const LaneTarget *> targets,
                     SelectionRules &usedRules);
 
 private:
   void findSites(Region &region, Site around,
                  std::deque<UniformityAnalysis> &analyses);
+  void findShortcuts(Site &site, UniformityAnalysis &analysis) const;
+  OnOp findComplement(OnOp on) const;
   bool hasFullWarps(unsigned width) const {
     return routine.block && countThreads(*routine.block) % width == 0;
   }
@@ -56,6 +68,7 @@ private:
   void lowerDiverge(DivergeOp diverge);
   void lowerEntry(EntryOp entry);
   Values lowerCollective(Emitter &emit, Operation *op);
+  Values lowerCombining(Emitter &emit, CombiningOpInterface op);
   Values emitAtEachWidth(function_ref<Values(Emitter &)> body);
   Values emitErasable(function_ref<Values(Emitter &)> body);
   void replace(Operation *op, ValueRange values);
@@ -76,6 +89,8 @@ private:
   SmallVector<Operation *> handleOps;
   /// Ops that only compute masks, though ballots among them have effects.
   DenseSet<Operation *> erasable;
+  /// Ops that were lowered together with an earlier one.
+  DenseSet<Operation *> done;
   bool hasFailed = false;
 };
 } // namespace
@@ -84,7 +99,8 @@ private:
 // Sites
 //===----------------------------------------------------------------------===//
 
-void RoutineLowering::findSites(std::deque<UniformityAnalysis> &analyses) {
+void RoutineLowering::findSites(std::deque<UniformityAnalysis> &analyses,
+                                bool optimizes) {
   Site start{routine.op, nullptr, 0};
   if (Value root = routine.rootHandle) {
     start.executing = handles.lookup(root)->lanes;
@@ -95,6 +111,45 @@ void RoutineLowering::findSites(std::deque<UniformityAnalysis> &analyses) {
         start.wholeWarpWidths |= analysis.getWidth();
   }
   findSites(routine.getBody(), start, analyses);
+  if (optimizes)
+    for (Site &found : sites)
+      findShortcuts(found, analyses.front());
+}
+
+OnOp RoutineLowering::findComplement(OnOp on) const {
+  auto next = dyn_cast<OnOp>(on->getNextNode());
+  auto split = on.getHandle().getDefiningOp<DivergeOp>();
+  if (!next || !split || next.getHandle() == on.getHandle() ||
+      next.getHandle().getDefiningOp() != split ||
+      split->getBlock() != on->getBlock() ||
+      !splitsExecutingLanes(split, routine, handles) ||
+      llvm::any_of(on->getUsers(),
+                   [&](Operation *user) { return next->isAncestor(user); }))
+    return {};
+  return next;
+}
+
+void RoutineLowering::findShortcuts(Site &site,
+                                    UniformityAnalysis &analysis) const {
+  unsigned width = analysis.getWidth();
+  auto isReadByFirstOf = [&](unsigned size) {
+    FirstThreads first(analysis.getThreadValues(), handles, size, width);
+    return llvm::all_of(site.op->getResults(), [&](Value total) {
+      return first.areOnlyReadersOf(total);
+    });
+  };
+  if (isa<ReduceOp>(site.op))
+    site.onlyFirstReads = isReadByFirstOf(width);
+  else if (isa<BlockReduceOp>(site.op) && routine.block)
+    site.onlyFirstReads = isReadByFirstOf(countThreads(*routine.block));
+  else if (auto shuffle = dyn_cast<ShuffleOp>(site.op))
+    site.hasUniformOffset =
+        analysis.isUniform(shuffle.getOffset(), Scope::warp());
+  else if (auto count = dyn_cast<MaskCountBelowOp>(site.op))
+    site.namesOwnLane =
+        isLaneNumber(count.getPosition(), analysis.getThreadValues(), width);
+  else if (auto on = dyn_cast<OnOp>(site.op))
+    site.complement = findComplement(on);
 }
 
 void RoutineLowering::findSites(Region &region, Site around,
@@ -167,6 +222,7 @@ Group RoutineLowering::getGroup(Emitter &emit, Value handle) {
     group.lanes = emit.bitAnd(emitRun(emit, group.span), group.bound);
   }
   group.party = group.lanes;
+  group.isAlone = group.isSingle() || hasOneGroup(info, width);
   return group;
 }
 
@@ -241,27 +297,79 @@ void RoutineLowering::lowerDiverge(DivergeOp diverge) {
 void RoutineLowering::lowerOn(OnOp on) {
   Value isRunning = emitAtEachWidth(
       [&](Emitter &emit) { return Values{isMember(emit, on.getHandle())}; })[0];
-  IRRewriter rewriter(on);
-  auto branch = scf::IfOp::create(rewriter, on.getLoc(), on.getResultTypes(),
-                                  isRunning, /*addThenBlock=*/false,
-                                  /*addElseBlock=*/on.getNumResults() > 0);
-  if (on.getNumResults()) {
-    rewriter.setInsertionPointToStart(branch.elseBlock());
-    Values absent;
-    for (Type type : on.getResultTypes())
-      absent.push_back(ub::PoisonOp::create(rewriter, on.getLoc(), type));
-    scf::YieldOp::create(rewriter, on.getLoc(), absent);
+  SmallVector<OnOp, 2> arms = {on};
+  if (site.complement) {
+    emitters.front().use(SelectionRule::PairRegions);
+    arms.push_back(site.complement);
+    done.insert(site.complement);
   }
-  Operation *yield = on.getBody()->getTerminator();
-  rewriter.setInsertionPoint(yield);
-  rewriter.replaceOpWithNewOp<scf::YieldOp>(yield, yield->getOperands());
-  branch.getThenRegion().takeBody(on.getRegion());
-  rewriter.replaceOp(on, branch);
+  SmallVector<Type> types;
+  for (OnOp arm : arms)
+    llvm::append_range(types, arm.getResultTypes());
+  ImplicitLocOpBuilder builder(on.getLoc(), on);
+  auto branch = scf::IfOp::create(builder, types, isRunning,
+                                  /*addThenBlock=*/false,
+                                  /*addElseBlock=*/false);
+  // Each side leaves the results of the other one undefined.
+  auto yieldFrom = [&](size_t first, ValueRange own) {
+    Values values;
+    for (auto [index, type] : llvm::enumerate(types))
+      values.push_back(index >= first && index < first + own.size()
+                           ? own[index - first]
+                           : ub::PoisonOp::create(builder, type));
+    scf::YieldOp::create(builder, values);
+  };
+  size_t first = 0;
+  for (auto [arm, region] : llvm::zip_first(arms, branch->getRegions())) {
+    Operation *yield = arm.getBody()->getTerminator();
+    builder.setInsertionPoint(yield);
+    yieldFrom(first, yield->getOperands());
+    yield->erase();
+    region.takeBody(arm.getRegion());
+    arm.replaceAllUsesWith(
+        branch.getResults().slice(first, arm.getNumResults()));
+    first += arm.getNumResults();
+    arm.erase();
+  }
+  if (arms.size() == 1 && !types.empty()) {
+    builder.createBlock(&branch.getElseRegion());
+    yieldFrom(0, {});
+  }
 }
 
 //===----------------------------------------------------------------------===//
 // Ops
 //===----------------------------------------------------------------------===//
+
+Values RoutineLowering::lowerCombining(Emitter &emit, CombiningOpInterface op) {
+  Value handle = op->getOperand(0);
+  Combiner combiner(op);
+  Values values = op.getValues();
+  if (handles.lookup(handle)->lanes != site.executing) {
+    // `fillAbsentLanes` has moved it out of the `warp.on` of its half.
+    values[0] = emit.select(isMember(emit, handle), values[0],
+                            combiner.getAbsent(emit, values[0].getType()));
+    handle = handle.getDefiningOp<DivergeOp>().getHandle();
+  }
+  Group group = getGroup(emit, handle);
+  if (auto scan = dyn_cast<ScanOp>(*op))
+    return emitScan(emit, group, scan, values);
+  if (Value heads = cast<ReduceOp>(*op).getHeads())
+    return emitReduce(emit, emitSegments(emit, group, heads), combiner, values);
+
+  // With no other use for the groups, the target need not find them first.
+  auto view = handle.getDefiningOp<GroupOp>();
+  if (view && view->hasOneUse() && combiner.kind && group.wholeWarpRuns &&
+      emit.target.optimizes)
+    if (Group warp = getGroup(emit, view.getHandle());
+        warp.isRun() && warp.span == emit.width)
+      if (Values totals = emit.target.reduceByLabel(
+              emit, warp, packWords(emit, view.getLabel()), combiner, values);
+          !totals.empty())
+        return totals;
+  group.readers = site.onlyFirstReads ? Readers::First : Readers::All;
+  return emitReduce(emit, group, combiner, values);
+}
 
 Values RoutineLowering::lowerCollective(Emitter &emit, Operation *op) {
   const LaneTarget &target = emit.target;
@@ -272,16 +380,12 @@ Values RoutineLowering::lowerCollective(Emitter &emit, Operation *op) {
   };
   return TypeSwitch<Operation *, Values>(op)
       .Case([&](ShuffleOp shuffle) {
-        return Values{emitShuffle(emit, group, shuffle)};
+        return Values{emitShuffle(emit, group, shuffle, site.hasUniformOffset)};
       })
       .Case([&](BroadcastOp) { return emitReadFirst(emit, group, data); })
       .Case([&](AssumeUniformOp) { return data; })
-      .Case([&](ReduceOp reduce) {
-        if (Value heads = reduce.getHeads())
-          group = emitSegments(emit, group, heads);
-        return emitReduce(emit, group, Combiner(reduce), reduce.getValues());
-      })
-      .Case([&](ScanOp scan) { return emitScan(emit, group, scan); })
+      .Case<ReduceOp, ScanOp>(
+          [&](auto combining) { return lowerCombining(emit, combining); })
       .Case([&](SortOp sort) { return emitSort(emit, group, sort); })
       .Case([&](VoteOp vote) {
         return Values{target.vote(emit, group, vote.getMode(), data[0])};
@@ -314,6 +418,7 @@ Values RoutineLowering::lowerCollective(Emitter &emit, Operation *op) {
                                     : emit.countLanes(group.lanes)};
       })
       .Default([&](Operation *) {
+        group.readers = site.onlyFirstReads ? Readers::First : Readers::All;
         FailureOr<Values> results =
             emitBlockCollective(emit, group, op, symbols);
         hasFailed |= failed(results);
@@ -355,6 +460,9 @@ void RoutineLowering::lower(Operation *op) {
       })
       .Default([&](Operation *) {
         Values results = emitAtEachWidth([&](Emitter &emit) {
+          if (site.namesOwnLane)
+            return Values{emit.target.countBelow(
+                emit, toInteger(emit, op->getOperand(0)))};
           return isHandle(op->getOperand(0).getType())
                      ? lowerCollective(emit, op)
                      : Values{emitMaskOp(emit, op)};
@@ -440,7 +548,8 @@ LogicalResult RoutineLowering::run(ArrayRef<const LaneTarget *> targets,
 
   for (const Site &next : sites) {
     site = next;
-    lower(site.op);
+    if (!done.erase(site.op))
+      lower(site.op);
     if (hasFailed)
       return failure();
   }
@@ -461,7 +570,8 @@ LogicalResult warp::lowerWarpOps(Operation *root,
     for (const LaneTarget *target : targets)
       analyses.emplace_back(code, handles, target->width);
     for (const Routine &routine : code.getRoutines())
-      lowerings.emplace_back(routine, handles, symbols).findSites(analyses);
+      lowerings.emplace_back(routine, handles, symbols)
+          .findSites(analyses, targets.front()->optimizes);
   }
   for (RoutineLowering &lowering : lowerings)
     if (failed(lowering.run(targets, usedRules)))

@@ -30,10 +30,7 @@ Value warp::emitMaskOp(Emitter &emit, Operation *op) {
   auto other = [&] { return toInteger(emit, op->getOperand(1)); };
   return TypeSwitch<Operation *, Value>(op)
       .Case([&](MaskCountOp) { return emit.countLanes(mask); })
-      .Case([&](MaskFirstOp) {
-        Value isFilled = emit.ne(mask, 0);
-        return emit.select(isFilled, emit.lowestLane(mask), UINT64_MAX);
-      })
+      .Case([&](MaskFirstOp) { return emit.target.firstLane(emit, mask); })
       .Case([&](MaskTestOp test) {
         return emitMaskTest(emit, mask, test.getPosition());
       })

@@ -1,9 +1,9 @@
 //===- NVVMTarget.cpp - Cross-lane instructions of NVIDIA chips -----------===//
 
-#include "LaneTarget.h"
+#include "Collectives.h"
+#include "NVVMRedux.h"
 #include "Payload.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::warp;
@@ -38,34 +38,19 @@ static Value selectOpaquely(Emitter &emit, Value condition, Value chosen,
       .getRes();
 }
 
-static std::optional<NVVM::ReduxKind> getReduxKind(CombiningKind kind) {
-  switch (kind) {
-  case CombiningKind::Add:
-    return NVVM::ReduxKind::ADD;
-  case CombiningKind::MinUI:
-    return NVVM::ReduxKind::UMIN;
-  case CombiningKind::MinSI:
-    return NVVM::ReduxKind::MIN;
-  case CombiningKind::MaxUI:
-    return NVVM::ReduxKind::UMAX;
-  case CombiningKind::MaxSI:
-    return NVVM::ReduxKind::MAX;
-  case CombiningKind::And:
-    return NVVM::ReduxKind::AND;
-  case CombiningKind::Or:
-    return NVVM::ReduxKind::OR;
-  case CombiningKind::Xor:
-    return NVVM::ReduxKind::XOR;
-  default:
-    return std::nullopt;
-  }
+/// `bfind`, which gives -1 for an empty mask.
+static Value findHighestBit(Emitter &emit, Value mask, bool countsFromTop) {
+  return LLVM::CallIntrinsicOp::create(emit, emit.getI32Type(),
+                                       emit.getStringAttr("llvm.nvvm.flo.u"),
+                                       {mask, emit.boolean(countsFromTop)})
+      .getResult(0);
 }
 
 namespace {
 class NVVMTarget : public LaneTarget {
 public:
-  explicit NVVMTarget(const Chip &chip)
-      : LaneTarget(warpSize, warpSize), chip(chip) {}
+  NVVMTarget(const Chip &chip, bool optimizes)
+      : LaneTarget(warpSize, warpSize, optimizes), chip(chip) {}
 
   Values read(Emitter &emit, const Group &group, ValueRange words,
               const Source &source) const override {
@@ -133,46 +118,56 @@ public:
 
   Values reduce(Emitter &emit, const Group &group, const Combiner &combiner,
                 ValueRange values) const override {
-    // Tiles would each need a turn at `redux.sync`, but share their shuffles.
-    bool hasTiles = group.isExact && !group.isSingle();
-    if (!chip.has(Chip::Redux) || !combiner.kind || hasTiles ||
-        group.lanes != group.party)
-      return {};
-    Value value = values[0];
-    std::optional<NVVM::ReduxKind> kind = getReduxKind(*combiner.kind);
-    if (!kind || !getElementTypeOrSelf(value).isIntOrIndex())
-      return {};
-    auto redux = [&](Value word) -> Value {
-      return NVVM::ReduxOp::create(emit, word.getType(), word, *kind,
-                                   group.party);
-    };
+    Values totals = reduceByRedux(emit, chip, group, combiner, values[0]);
+    if (!totals.empty() || !group.isRun() || !values[0].getType().isF16())
+      return totals;
+    // Half a word would need its other half cleared before each shuffle.
+    emit.use(SelectionRule::NvReduceInPair);
+    Values pair = unpackWords(emit, packWords(emit, values),
+                              VectorType::get(2, values[0].getType()));
+    pair = emitReduceTree(emit, group, combiner, pair, group.span);
+    return {getScalars(emit, pair[0])[0]};
+  }
 
-    Type type = value.getType();
-    if (isa<IntegerType>(type) && type.getIntOrFloatBitWidth() <= 32) {
-      emit.use(type.isInteger(32) ? SelectionRule::NvRedux
-                                  : SelectionRule::NvReduxNarrow);
-      bool isSigned =
-          kind == NVVM::ReduxKind::MIN || kind == NVVM::ReduxKind::MAX;
-      Value word = isSigned && !type.isInteger(32)
-                       ? arith::ExtSIOp::create(emit, emit.getI32Type(), value)
-                       : emit.resize(value, emit.getI32Type());
-      return {emit.resize(redux(word), type)};
-    }
-    if (kind != NVVM::ReduxKind::AND && kind != NVVM::ReduxKind::OR &&
-        kind != NVVM::ReduxKind::XOR)
-      return {};
-    emit.use(SelectionRule::NvReduxWords);
-    return moveAsWords(emit, values, [&](ValueRange words) {
-      return llvm::map_to_vector<4>(words, redux);
-    });
+  /// A transposed reduction is one shuffle longer, so it must save a quarter.
+  unsigned countTransposed(const Group &group, const Combiner &combiner,
+                           Type type, unsigned count) const override {
+    if (isOneRedux(chip, group, combiner, type))
+      return 1;
+    count = std::min({count, group.span, maxTransposed});
+    unsigned steps = llvm::Log2_32(group.span);
+    unsigned shuffles = 2 * count - 1 + steps - llvm::Log2_32_Ceil(count);
+    return 4 * shuffles <= 3 * count * steps ? count : 1;
+  }
+
+  Value firstLane(Emitter &emit, Value mask) const override {
+    return findHighestBit(emit, LLVM::BitReverseOp::create(emit, mask),
+                          /*countsFromTop=*/true);
+  }
+
+  Value lowestLane(Emitter &emit, Value mask) const override {
+    return firstLane(emit, mask);
+  }
+
+  Value highestLane(Emitter &emit, Value mask) const override {
+    return findHighestBit(emit, mask, /*countsFromTop=*/false);
+  }
+
+  Value countBelow(Emitter &emit, Value mask) const override {
+    Value below = NVVM::LaneMaskLtOp::create(emit, emit.getI32Type());
+    return emit.countLanes(emit.bitAnd(below, mask));
   }
 
   /// `shfl.sync.up` itself tells which lanes had a source in their segment.
   Values scanRun(Emitter &emit, const Group &group, const Combiner &combiner,
                  ValueRange values) const override {
-    emit.use(SelectionRule::NvScan);
+    emit.use(group.first ? SelectionRule::NvScanSegments
+                         : SelectionRule::NvScan);
     Value members = getShuffleMask(emit, group);
-    Value segments = getSegments(emit, NVVM::ShflKind::up, group.span);
+    // Each lane may name its own edge.
+    Value segments = group.first
+                         ? group.first
+                         : getSegments(emit, NVVM::ShflKind::up, group.span);
     Type pairType = LLVM::LLVMStructType::getLiteral(
         emit.getContext(), {emit.getI32Type(), emit.getI1Type()});
     Values totals = values;
@@ -188,10 +183,12 @@ public:
       Values lower = moveAsWords(emit, totals, [&](ValueRange words) {
         return llvm::map_to_vector<4>(words, shiftUp);
       });
+      // A lane without a source has read itself, into a register that is free
+      // to be overwritten.
       if (combiner.kind && totals[0].getType().isInteger(32))
         totals[0] =
             selectOpaquely(emit, hasSource,
-                           combiner.combine(emit, lower, totals)[0], totals[0]);
+                           combiner.combine(emit, lower, totals)[0], lower[0]);
       else
         totals = combiner.prependIf(emit, hasSource, lower, totals);
     }
@@ -203,6 +200,7 @@ private:
 };
 } // namespace
 
-std::unique_ptr<LaneTarget> warp::createNVVMTarget(const Chip &chip) {
-  return std::make_unique<NVVMTarget>(chip);
+std::unique_ptr<LaneTarget> warp::createNVVMTarget(const Chip &chip,
+                                                   bool optimizes) {
+  return std::make_unique<NVVMTarget>(chip, optimizes);
 }

@@ -23,7 +23,7 @@ Value warp::getBits(Emitter &emit, Value scalar) {
   return emit.resize(scalar, type);
 }
 
-static Value fromBits(Emitter &emit, Value bits, Type scalar) {
+Value warp::fromBits(Emitter &emit, Value bits, Type scalar) {
   if (isa<FloatType>(scalar))
     return emit.createOrFold<arith::BitcastOp>(scalar, bits);
   return emit.resize(bits, scalar);
@@ -91,6 +91,22 @@ static Value takeValue(Emitter &emit, Type type, ArrayRef<Value> &scalars) {
   return aggregate;
 }
 
+Values warp::getScalars(Emitter &emit, Value value) {
+  Values scalars;
+  appendScalars(emit, value, scalars);
+  return scalars;
+}
+
+Value warp::fromScalars(Emitter &emit, ArrayRef<Value> scalars, Type type) {
+  return takeValue(emit, type, scalars);
+}
+
+bool warp::isPackedPair(Type type) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector && vector.getShape() == ArrayRef<int64_t>{2} &&
+         countBits(vector.getElementType()) == 16;
+}
+
 //===----------------------------------------------------------------------===//
 // Scalars and their words
 //===----------------------------------------------------------------------===//
@@ -130,7 +146,26 @@ static void orInto(Emitter &emit, Value &target, Value bits) {
   target = target ? emit.bitOr(target, bits) : bits;
 }
 
+/// Reads `parts` as one value of `type`. With shifts and ors in place of the
+/// cast, LLVM would take the arithmetic on the value apart.
+static Value castParts(Emitter &emit, ValueRange parts, Type type) {
+  Value vector = vector::FromElementsOp::create(
+      emit, VectorType::get(parts.size(), parts[0].getType()), parts);
+  if (auto result = dyn_cast<VectorType>(type))
+    return vector::BitCastOp::create(emit, result, vector);
+  Value whole =
+      vector::BitCastOp::create(emit, VectorType::get(1, type), vector);
+  return vector::ExtractOp::create(emit, whole, 0);
+}
+
 Values warp::packWords(Emitter &emit, ValueRange values) {
+  if (emit.target.optimizes && values.size() == 1 &&
+      isPackedPair(values[0].getType())) {
+    Value word =
+        vector::BitCastOp::create(emit, VectorType::get(1, emit.getI32Type()),
+                                  emit.target.freeze(emit, values[0]));
+    return {vector::ExtractOp::create(emit, word, 0)};
+  }
   Values scalars;
   for (Value value : values)
     appendScalars(emit, value, scalars);
@@ -151,6 +186,9 @@ Values warp::packWords(Emitter &emit, ValueRange values) {
 }
 
 Values warp::unpackWords(Emitter &emit, ValueRange words, TypeRange types) {
+  if (emit.target.optimizes && types.size() == 1 &&
+      (isPackedPair(types[0]) || types[0].isInteger(64)))
+    return {castParts(emit, words, types[0])};
   SmallVector<Type> scalarTypes;
   for (Type type : types)
     appendScalarTypes(type, scalarTypes);

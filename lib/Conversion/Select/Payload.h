@@ -23,6 +23,16 @@ inline Values moveAsWords(Emitter &emit, ValueRange values,
 /// The bits of an integer, index or float, as an integer.
 Value getBits(Emitter &emit, Value scalar);
 
+/// Undoes `getBits`.
+Value fromBits(Emitter &emit, Value bits, Type scalar);
+
+/// The scalars of `value` in order, and back.
+Values getScalars(Emitter &emit, Value value);
+Value fromScalars(Emitter &emit, ArrayRef<Value> scalars, Type type);
+
+/// Whether `type` is two 16-bit numbers, which chips compute on in one word.
+bool isPackedPair(Type type);
+
 } // namespace mlir::warp
 
 #endif // WARP_LIB_CONVERSION_SELECT_PAYLOAD_H

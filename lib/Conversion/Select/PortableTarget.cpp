@@ -16,7 +16,8 @@ namespace {
 class PortableTarget : public LaneTarget {
 public:
   /// Masks have one type at all widths, so that code for several can meet.
-  explicit PortableTarget(unsigned width) : LaneTarget(width, maxWarpWidth) {}
+  explicit PortableTarget(unsigned width)
+      : LaneTarget(width, maxWarpWidth, /*optimizes=*/false) {}
 
   Values read(Emitter &emit, const Group &group, ValueRange words,
               const Source &source) const override {

@@ -17,20 +17,36 @@ using namespace mlir::warp::amd;
 
 static constexpr unsigned halfWave = 32;
 
+/// Moves each word. One that holds 16 bits moves as 16 bits, so that LLVM need
+/// not clear the rest.
+static Values moveEach(Emitter &emit, ValueRange words,
+                       function_ref<Value(Value, size_t)> move) {
+  Values moved;
+  for (auto [index, word] : llvm::enumerate(words)) {
+    auto extension = word.getDefiningOp<arith::ExtUIOp>();
+    bool isHalf = extension && extension.getIn().getType().isInteger(16);
+    moved.push_back(emit.resize(move(isHalf ? extension.getIn() : word, index),
+                                word.getType()));
+  }
+  return moved;
+}
+
 Values amd::moveByDpp(Emitter &emit, ValueRange words, unsigned control,
                       ValueRange old, unsigned rows) {
-  Values moved;
-  for (auto [index, word] : llvm::enumerate(words))
-    moved.push_back(ROCDL::DPPUpdateOp::create(
-        emit, word.getType(), old.empty() ? emit.i32(0) : old[index], word,
-        control, rows, /*bankMask=*/0xF, /*boundCtrl=*/old.empty()));
-  return moved;
+  return moveEach(emit, words, [&](Value word, size_t index) {
+    Type type = word.getType();
+    Value kept =
+        old.empty() ? emit.constant(type, 0) : emit.resize(old[index], type);
+    return ROCDL::DPPUpdateOp::create(emit, type, kept, word, control, rows,
+                                      /*bankMask=*/0xF,
+                                      /*boundCtrl=*/old.empty());
+  });
 }
 
 Values amd::swapRows(Emitter &emit, ValueRange words, uint64_t selectors) {
   Value low = emit.i32(selectors);
   Value high = emit.i32(selectors >> 32);
-  return llvm::map_to_vector<4>(words, [&](Value word) -> Value {
+  return moveEach(emit, words, [&](Value word, size_t) {
     return ROCDL::PermlaneX16Op::create(emit, word.getType(), word, word, low,
                                         high, /*fi=*/false,
                                         /*boundControl=*/true);
@@ -38,7 +54,7 @@ Values amd::swapRows(Emitter &emit, ValueRange words, uint64_t selectors) {
 }
 
 Values amd::readLane(Emitter &emit, ValueRange words, Value lane) {
-  return llvm::map_to_vector<4>(words, [&](Value word) -> Value {
+  return moveEach(emit, words, [&](Value word, size_t) {
     return ROCDL::ReadlaneOp::create(emit, word.getType(), word, lane);
   });
 }
@@ -56,15 +72,14 @@ Values amd::visitLeaders(Emitter &emit, Value pending, ValueRange values,
                                    carried, nullptr, nullptr);
   OpBuilder::InsertionGuard restore(emit);
   emit.setInsertionPointToStart(loop.getBeforeBody());
-  scf::ConditionOp::create(emit, emit.ne(loop.getBeforeArguments()[0], 0),
-                           loop.getBeforeArguments());
-
-  emit.setInsertionPointToStart(loop.getAfterBody());
-  ValueRange current = loop.getAfterArguments();
+  ValueRange current = loop.getBeforeArguments();
   LeaderStep next = step(emit.lowestLane(current[0]), current.drop_front());
   Value unserved = emit.bitNot(ballotRunning(emit, next.isServed));
   next.values.insert(next.values.begin(), emit.bitAnd(current[0], unserved));
-  scf::YieldOp::create(emit, next.values);
+  scf::ConditionOp::create(emit, emit.ne(next.values[0], 0), next.values);
+
+  emit.setInsertionPointToStart(loop.getAfterBody());
+  scf::YieldOp::create(emit, loop.getAfterArguments());
   return loop.getResults().drop_front();
 }
 
@@ -139,6 +154,10 @@ static Values readPattern(Emitter &emit, const Chip &chip, ValueRange words,
       return permuteQuads(emit, words, [&](unsigned lane) {
         return (lane & ~(reach - 1)) | offset;
       });
+    if (reach == rowSize) {
+      emit.use(SelectionRule::AmdRowShare);
+      return moveByDpp(emit, words, RowShare + offset);
+    }
     if (reach < emit.width)
       return swizzle(emit, words, halfWave - reach, offset, 0);
     return {};
@@ -173,6 +192,8 @@ static Values permute(Emitter &emit, ValueRange words, Value lane) {
 /// Reads any of 64 lanes on a chip whose `ds_bpermute` reaches only 32.
 static Values permuteAcrossHalves(Emitter &emit, const Group &group,
                                   ValueRange words, Value lane) {
+  // A lane that will not use what it reads may name no lane at all.
+  lane = emit.target.freeze(emit, lane);
   Value isFar =
       emit.ne(emit.bitAnd(emit.bitXor(lane, emit.lane()), halfWave), 0);
   Values near = permute(emit, words, lane);
@@ -185,14 +206,16 @@ static Values permuteAcrossHalves(Emitter &emit, const Group &group,
   // not be running. Fetch each distinct far word on its own instead.
   emit.use(SelectionRule::AmdPermuteByLoop);
   Value wanted = emit.bitAnd(lane, emit.width - 1);
-  return visitLeaders(emit, ballotRunning(emit, isFar), near,
-                      [&](Value leader, ValueRange found) -> LeaderStep {
-                        Value source = readLane(emit, wanted, leader)[0];
-                        Value isServed = emit.eq(wanted, source);
-                        Values fetched = readLane(emit, words, source);
-                        return {isServed,
-                                emit.selectEach(isServed, fetched, found)};
-                      });
+  auto fetch = [&](Value leader, ValueRange found) -> LeaderStep {
+    Value source = readLane(emit, wanted, leader)[0];
+    Value isServed = emit.eq(wanted, source);
+    Values fetched = readLane(emit, words, source);
+    return {isServed, emit.selectEach(isServed, fetched, found)};
+  };
+  Value pending = ballotRunning(emit, isFar);
+  return emit.guard(
+      emit.ne(pending, 0),
+      [&] { return visitLeaders(emit, pending, near, fetch); }, near);
 }
 
 Values amd::read(Emitter &emit, const Chip &chip, const Group &group,
@@ -200,6 +223,10 @@ Values amd::read(Emitter &emit, const Chip &chip, const Group &group,
   if (std::optional<int64_t> lane = getConstantIntValue(source.lane)) {
     emit.use(SelectionRule::AmdReadLane);
     return readLane(emit, words, emit.i32(*lane & (emit.width - 1)));
+  }
+  if (source.isUniform) {
+    emit.use(SelectionRule::AmdReadUniformLane);
+    return readLane(emit, words, source.lane);
   }
   if (source.mode)
     if (std::optional<int64_t> offset = getConstantIntValue(source.offset))
@@ -210,5 +237,9 @@ Values amd::read(Emitter &emit, const Chip &chip, const Group &group,
   if (source.reach > halfWave && chip.has(Chip::HalfWavePermute))
     return permuteAcrossHalves(emit, group, words, source.lane);
   emit.use(SelectionRule::AmdPermute);
-  return permute(emit, words, source.lane);
+  // The instruction ignores the high bits of a lane's number.
+  return permute(emit, words,
+                 source.mode == ShuffleMode::Xor
+                     ? emit.bitXor(emit.unmaskedLane(), source.offset)
+                     : source.lane);
 }

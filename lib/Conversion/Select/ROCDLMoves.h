@@ -13,15 +13,18 @@ constexpr unsigned allRows = 0xF;
 
 /// Values of the DPP_CTRL field. Those below 0x100 permute each four lanes.
 enum Dpp : uint16_t {
+  KeepLanes = 0xE4,
   RowShiftLeft = 0x100,   // Plus n: reads n lanes up.
   RowShiftRight = 0x110,  // Plus n: reads n lanes down.
   RowRotateRight = 0x120, // Plus n.
   WaveShiftLeft = 0x130,
   WaveShiftRight = 0x138,
+  WaveRotateRight = 0x13C,
   RowMirror = 0x140,
   RowHalfMirror = 0x141,
   RowBroadcast15 = 0x142, // The last lane of the row below.
   RowBroadcast31 = 0x143, // Lane 31, in rows 2 and 3.
+  RowShare = 0x150,       // Plus the lane of each row.
   RowXorMask = 0x160,     // Plus the mask.
 };
 
@@ -46,8 +49,8 @@ struct LeaderStep {
   Values values;
 };
 
-/// Calls `step` with the lowest lane of `pending` until every lane of it has
-/// been served. The step must serve at least that lane.
+/// Calls `step` with the lowest lane of `pending`, which is not empty, until
+/// every lane of it has been served. The step must serve at least that lane.
 Values visitLeaders(Emitter &emit, Value pending, ValueRange values,
                     function_ref<LeaderStep(Value, ValueRange)> step);
 

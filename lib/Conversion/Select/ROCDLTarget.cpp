@@ -8,7 +8,8 @@
 #include "Collectives.h"
 #include "Payload.h"
 #include "ROCDLMoves.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "ROCDLReductions.h"
+#include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 
 using namespace mlir;
 using namespace mlir::warp;
@@ -17,8 +18,8 @@ using namespace mlir::warp::amd;
 namespace {
 class ROCDLTarget : public LaneTarget {
 public:
-  ROCDLTarget(const Chip &chip, unsigned width)
-      : LaneTarget(width, width), chip(chip) {}
+  ROCDLTarget(const Chip &chip, unsigned width, bool optimizes)
+      : LaneTarget(width, width, optimizes), chip(chip) {}
 
   Values read(Emitter &emit, const Group &group, ValueRange words,
               const Source &source) const override {
@@ -68,69 +69,70 @@ public:
     return success();
   }
 
-  /// Sums each row, then gathers the rows in the last lane in tree order. The
-  /// other lanes combine values that mean nothing, so a region cannot be used.
-  Values reduce(Emitter &emit, const Group &group, const Combiner &combiner,
-                ValueRange values) const override {
-    if (!combiner.kind || !chip.has(Chip::WaveDpp) || group.span != width ||
-        !group.isRun())
-      return {};
-    emit.use(SelectionRule::AmdReduceBroadcast);
-    Values totals = emitReduceTree(emit, group, combiner, values, rowSize);
-    for (unsigned control : {RowBroadcast15, RowBroadcast31}) {
-      Values lower = moveAsWords(emit, totals, [&](ValueRange words) {
-        return moveByDpp(emit, words, control);
-      });
-      totals = combiner.combine(emit, lower, totals);
-    }
-    return moveAsWords(emit, totals, [&](ValueRange words) {
-      return readLane(emit, words, emit.i32(width - 1));
-    });
+  Value lowestLane(Emitter &emit, Value mask) const override {
+    return emit.resize(
+        LLVM::CountTrailingZerosOp::create(emit, mask, /*is_zero_poison=*/true),
+        emit.getI32Type());
   }
 
-  /// Scans each row, then hands the total of each run of rows to the next one.
+  Value highestLane(Emitter &emit, Value mask) const override {
+    Value zeros = emit.resize(
+        LLVM::CountLeadingZerosOp::create(emit, mask, /*is_zero_poison=*/true),
+        emit.getI32Type());
+    return emit.bitXor(zeros, width - 1);
+  }
+
+  Value countBelow(Emitter &emit, Value mask) const override {
+    Type word = emit.getI32Type();
+    Values halves = packWords(emit, mask);
+    Value count = ROCDL::MbcntLoOp::create(emit, word, halves[0], emit.i32(0),
+                                           nullptr, nullptr);
+    if (halves.size() == 1)
+      return count;
+    return ROCDL::MbcntHiOp::create(emit, word, halves[1], count, nullptr,
+                                    nullptr);
+  }
+
+  bool hasMedian() const override { return optimizes; }
+
+  Values readLowerRun(Emitter &emit, const Group &group, ValueRange words,
+                      unsigned size) const override {
+    return moveByDpp(emit, words, RowShiftRight + size);
+  }
+
+  /// Within a row, a plain step is one instruction. Without `row_xmask`, only
+  /// the lanes of a quad can trade values by DPP.
+  unsigned countTransposed(const Group &group, const Combiner &, Type,
+                           unsigned count) const override {
+    if (group.span <= rowSize || count < 4)
+      return 1;
+    return chip.has(Chip::RowXor) ? std::min(count, maxTransposed) : 4;
+  }
+
+  Values reduce(Emitter &emit, const Group &group, const Combiner &combiner,
+                ValueRange values) const override {
+    return amd::reduce(emit, chip, group, combiner, values[0]);
+  }
+
+  /// `match` takes one round per label anyway. A round that reduces on the
+  /// whole wave at once saves a tree of dependent `ds_bpermute`s after it.
+  Values reduceByLabel(Emitter &emit, const Group &warp, ValueRange labels,
+                       const Combiner &combiner,
+                       ValueRange values) const override {
+    emit.use(SelectionRule::AmdReduceByLabel);
+    Value absent = combiner.getAbsent(emit, values[0].getType());
+    auto reduceEquals = [&](Value leader, ValueRange current) -> LeaderStep {
+      Value isEqual = areEqual(emit, labels, readLane(emit, labels, leader));
+      Values totals = emitReduce(emit, warp, combiner,
+                                 emit.select(isEqual, current[0], absent));
+      return {isEqual, emit.selectEach(isEqual, totals, current)};
+    };
+    return visitLeaders(emit, warp.lanes, values, reduceEquals);
+  }
+
   Values scanRun(Emitter &emit, const Group &group, const Combiner &combiner,
                  ValueRange values) const override {
-    Values totals = values;
-    auto prependByDpp = [&](unsigned control, unsigned rows, Value hasSource) {
-      // A lane without a source can take a neutral value in place of a select,
-      // unless rows hold several groups.
-      bool takesNeutral = combiner.kind && group.span >= rowSize;
-      emit.use(takesNeutral ? SelectionRule::AmdScanNeutral
-                            : SelectionRule::AmdScanGuarded);
-      Values old;
-      if (takesNeutral)
-        old = packWords(emit, combiner.getNeutral(emit, totals[0]));
-      Values lower = moveAsWords(emit, totals, [&](ValueRange words) {
-        return moveByDpp(emit, words, control, old, rows);
-      });
-      totals = takesNeutral
-                   ? combiner.combine(emit, lower, totals)
-                   : combiner.prependIf(emit, hasSource, lower, totals);
-    };
-
-    unsigned rowSpan = std::min(group.span, rowSize);
-    for (unsigned distance = 1; distance < rowSpan; distance *= 2)
-      prependByDpp(RowShiftRight + distance, allRows,
-                   emit.uge(emit.tilePosition(rowSpan), distance));
-
-    for (unsigned size = rowSize; size < group.span; size *= 2) {
-      Value isUpper = emit.ne(emit.bitAnd(emit.lane(), size), 0);
-      bool isRowPair = size == rowSize;
-      if (chip.has(Chip::WaveDpp)) {
-        emit.use(SelectionRule::AmdScanBroadcast);
-        prependByDpp(isRowPair ? RowBroadcast15 : RowBroadcast31,
-                     isRowPair ? 0b1010 : 0b1100, isUpper);
-        continue;
-      }
-      emit.use(SelectionRule::AmdScanSwapRows);
-      Values lower = moveAsWords(emit, totals, [&](ValueRange words) {
-        return isRowPair ? swapRows(emit, words, /*selectors=*/UINT64_MAX)
-                         : readLane(emit, words, emit.i32(size - 1));
-      });
-      totals = combiner.prependIf(emit, isUpper, lower, totals);
-    }
-    return totals;
+    return amd::scan(emit, chip, group, combiner, values);
   }
 
 private:
@@ -138,7 +140,7 @@ private:
 };
 } // namespace
 
-std::unique_ptr<LaneTarget> warp::createROCDLTarget(const Chip &chip,
-                                                    unsigned width) {
-  return std::make_unique<ROCDLTarget>(chip, width);
+std::unique_ptr<LaneTarget>
+warp::createROCDLTarget(const Chip &chip, unsigned width, bool optimizes) {
+  return std::make_unique<ROCDLTarget>(chip, width, optimizes);
 }

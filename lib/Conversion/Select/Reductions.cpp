@@ -9,7 +9,6 @@
 
 #include "Collectives.h"
 #include "Payload.h"
-#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::warp;
@@ -18,6 +17,15 @@ using namespace mlir::warp;
 static Value getNeighbors(Emitter &emit, const Group &group, unsigned size) {
   Value start = emit.bitXor(emit.tileStart(size), size);
   return emit.bitAnd(emit.shl(emit.mask(lowLanes(size)), start), group.lanes);
+}
+
+/// Reads the last of `neighbors`; undefined if there are none.
+static Values readNeighbor(Emitter &emit, const Group &group, ValueRange values,
+                           Value neighbors, unsigned size) {
+  return emitRead(emit, group, values,
+                  size == 1 ? Source::ofPattern(emit, ShuffleMode::Xor,
+                                                emit.i32(1), emit.width)
+                            : Source{emit.highestLane(neighbors), 2 * size});
 }
 
 static bool hasNoNeighbors(const Group &group, unsigned size) {
@@ -33,21 +41,22 @@ static bool hasPartners(const Group &group, unsigned size) {
          });
 }
 
-static Value isInUpperRun(Emitter &emit, unsigned size) {
-  return emit.ne(emit.bitAnd(emit.lane(), size), 0);
-}
-
 Group warp::emitSegments(Emitter &emit, const Group &group, Value heads) {
   emit.use(SelectionRule::Segments);
   Value starts = emit.target.ballot(emit, group, heads);
-  Value upToHere = emit.sub(emit.shl(emit.mask(2), emit.lane()), 1);
-  // Lane 0 stands in for the first head, as no member is below it.
-  Value first = emit.highestLane(emit.bitOr(emit.bitAnd(starts, upToHere), 1));
-  Value later = emit.bitAnd(starts, emit.bitNot(upToHere));
-  Value belowLater = emit.sub(later, 1);
-  Value beforeNext = emit.bitAnd(belowLater, emit.bitNot(later));
+  // Each run starts with a head, so no segment leaves its run.
+  starts = emit.bitOr(starts, lowLanes(emit.width) / lowLanes(group.span));
+  Value above = emit.shl(emit.mask(-2), emit.lane());
+  Value first = emit.highestLane(emit.bitAnd(starts, emit.bitNot(above)));
+  Value later = emit.bitAnd(starts, above);
+  Value beforeNext = emit.bitAnd(emit.sub(later, 1), emit.bitNot(later));
   Value segment = emit.bitAnd(beforeNext, emit.bitNot(emit.lanesBelow(first)));
-  return group.restrictedTo(emit.bitAnd(segment, group.lanes));
+  Group segments = group.restrictedTo(emit.bitAnd(segment, group.lanes));
+  if (group.isRun() && emit.target.optimizes) {
+    segments.first = first;
+    segments.last = emit.highestLane(beforeNext);
+  }
+  return segments;
 }
 
 Values warp::emitReduceTree(Emitter &emit, const Group &group,
@@ -57,7 +66,7 @@ Values warp::emitReduceTree(Emitter &emit, const Group &group,
   for (unsigned step = 1; step < size; step *= 2) {
     if (hasNoNeighbors(group, step))
       continue;
-    Value isUpper = isInUpperRun(emit, step);
+    Value isUpper = emit.isInUpperRun(step);
     if (hasPartners(group, step)) {
       emit.use(SelectionRule::ReduceButterfly);
       Values other = moveAsWords(emit, totals, [&](ValueRange words) {
@@ -72,8 +81,7 @@ Values warp::emitReduceTree(Emitter &emit, const Group &group,
     }
     emit.use(SelectionRule::ReduceSubsetTree);
     Value neighbors = getNeighbors(emit, group, step);
-    Values other =
-        emitRead(emit, group, totals, {emit.highestLane(neighbors), 2 * step});
+    Values other = readNeighbor(emit, group, totals, neighbors, step);
     totals = combiner.onlyIf(emit, emit.ne(neighbors, 0), totals, [&] {
       return combiner.combineUnordered(emit, totals, other, isUpper);
     });
@@ -92,7 +100,19 @@ Values warp::emitReduce(Emitter &emit, const Group &group,
     return {emit.target.vote(emit, group, isAnd ? VoteMode::All : VoteMode::Any,
                              values[0])};
   }
-  Values totals = emit.target.reduce(emit, group, combiner, values);
+  Values totals;
+  if (emit.target.optimizes && combiner.kind) {
+    if (isa<VectorType>(values[0].getType()))
+      totals = emitVectorReduce(emit, group, combiner, values[0]);
+    if (totals.empty())
+      totals = emit.target.reduce(emit, group, combiner, values);
+    if (totals.empty() && group.first &&
+        combiner.mayReorder(values[0].getType())) {
+      emit.use(SelectionRule::ReduceSegmentsByScan);
+      totals = emitReadLast(emit, group,
+                            emitInclusiveScan(emit, group, combiner, values));
+    }
+  }
   return totals.empty()
              ? emitReduceTree(emit, group, combiner, values, group.span)
              : totals;
@@ -100,7 +120,7 @@ Values warp::emitReduce(Emitter &emit, const Group &group,
 
 Values warp::emitInclusiveScan(Emitter &emit, const Group &group,
                                const Combiner &combiner, ValueRange values) {
-  if (group.isRun())
+  if (emit.target.optimizes && (group.isRun() || group.first))
     if (Values totals = emit.target.scanRun(emit, group, combiner, values);
         !totals.empty())
       return totals;
@@ -111,9 +131,8 @@ Values warp::emitInclusiveScan(Emitter &emit, const Group &group,
       continue;
     emit.use(SelectionRule::ScanSubsetTree);
     Value neighbors = getNeighbors(emit, group, step);
-    Values lower =
-        emitRead(emit, group, totals, {emit.highestLane(neighbors), 2 * step});
-    Value isUpper = isInUpperRun(emit, step);
+    Values lower = readNeighbor(emit, group, totals, neighbors, step);
+    Value isUpper = emit.isInUpperRun(step);
     totals = combiner.prependIf(
         emit, emit.bitAnd(isUpper, emit.ne(neighbors, 0)), lower, totals);
   }
@@ -122,12 +141,9 @@ Values warp::emitInclusiveScan(Emitter &emit, const Group &group,
 
 Values warp::emitExclusive(Emitter &emit, const Combiner &combiner,
                            const ScanStep &step, ValueRange init) {
-  bool isSum = combiner.kind == CombiningKind::Add;
-  if ((isSum || combiner.kind == CombiningKind::Xor) &&
-      getElementTypeOrSelf(step.own[0]).isIntOrIndex()) {
+  if (combiner.isInvertible(step.own[0].getType())) {
     emit.use(SelectionRule::ExclusiveByInverse);
-    Value prefix = isSum ? emit.sub(step.inclusive[0], step.own[0])
-                         : emit.bitXor(step.inclusive[0], step.own[0]);
+    Value prefix = combiner.uncombine(emit, step.inclusive[0], step.own[0]);
     return init.empty() ? Values{prefix} : combiner.combine(emit, init, prefix);
   }
   emit.use(SelectionRule::ExclusiveByShift);
@@ -140,20 +156,21 @@ Values warp::emitExclusive(Emitter &emit, const Combiner &combiner,
   });
 }
 
-Values warp::emitScan(Emitter &emit, const Group &whole, ScanOp op) {
+Values warp::emitScan(Emitter &emit, const Group &whole, ScanOp op,
+                      ValueRange values) {
   Group group =
       op.getHeads() ? emitSegments(emit, whole, op.getHeads()) : whole;
   Combiner combiner(op);
-  Values inclusive = emitInclusiveScan(emit, group, combiner, op.getValues());
+  Values inclusive = emitInclusiveScan(emit, group, combiner, values);
   Values results = inclusive;
   if (op.getMode() == ScanMode::Exclusive) {
     auto readPrevious = [&] {
       return emitReadPrevious(emit, whole, inclusive);
     };
     Value hasPrevious = emit.ne(emitRank(emit, group), 0);
-    results = emitExclusive(
-        emit, combiner, {op.getValues(), inclusive, hasPrevious, readPrevious},
-        op.getInit());
+    results = emitExclusive(emit, combiner,
+                            {values, inclusive, hasPrevious, readPrevious},
+                            op.getInit());
   }
   if (op.getWithTotal())
     results.append(emitReadLast(emit, group, inclusive));

@@ -1,15 +1,16 @@
 //===- Select.cpp - The pass that lowers warp ops for one chip ------------===//
 
+#include "../Optimize/Optimize.h"
 #include "Lowering.h"
+#include "OwnCode.h"
 #include "mlir/Dialect/DLTI/DLTI.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
-#include "mlir/Transforms/Passes.h"
 #include "warp/Analysis/Checker.h"
 #include "warp/Analysis/DeviceCode.h"
 #include "warp/Analysis/Structure.h"
@@ -26,7 +27,7 @@ using namespace mlir::warp;
 
 static constexpr StringLiteral ruleNames[] = {
 #define WARP_RULE(Name, text) text,
-#include "SelectionRules.def"
+#include "../SelectionRules.def"
 };
 
 FailureOr<unsigned> warp::resolveWidth(Operation *root, const Chip &chip,
@@ -105,9 +106,9 @@ struct SelectPass : warp::impl::WarpSelectBase<SelectPass> {
 
   void getDependentDialects(DialectRegistry &registry) const override {
     getCheckerDialects(registry);
-    registry
-        .insert<WarpDialect, DLTIDialect, gpu::GPUDialect, LLVM::LLVMDialect,
-                math::MathDialect, NVVM::NVVMDialect, ROCDL::ROCDLDialect>();
+    registry.insert<WarpDialect, DLTIDialect, gpu::GPUDialect,
+                    LLVM::LLVMDialect, math::MathDialect, NVVM::NVVMDialect,
+                    ROCDL::ROCDLDialect, vector::VectorDialect>();
   }
 
   /// LLVM optimises the other dialects' ops later, and some of upstream's
@@ -135,17 +136,23 @@ struct SelectPass : warp::impl::WarpSelectBase<SelectPass> {
     emitRemark(UnknownLoc::get(&getContext())) << "selection rule: " << name;
   }
 
-  LogicalResult outlineLaunches() {
+  void optimizeWarpOps(Vendor vendor, unsigned lanes, SelectionRules &used) {
     ModuleOp module = getOperation();
-    if (!module.walk([](gpu::LaunchOp) { return WalkResult::interrupt(); })
-             .wasInterrupted())
-      return success();
-    OpPassManager outlining(ModuleOp::getOperationName());
-    outlining.addPass(createGpuLaunchSinkIndexComputationsPass());
-    outlining.addPass(createGpuKernelOutliningPass());
-    // Outlining copies the functions that a launch calls.
-    outlining.addPass(createSymbolDCEPass());
-    return runPipeline(outlining, module);
+    recognizeLadders(module, lanes, used);
+    removeUniformCollectives(module, lanes);
+    // Not converging only leaves some folds undone.
+    module.walk([&](gpu::GPUModuleOp code) {
+      (void)applyPatternsGreedily(code, cleanup,
+                                  GreedyRewriteConfig()
+                                      .setUseTopDownTraversal()
+                                      .setRegionSimplificationLevel(
+                                          GreedySimplifyRegionLevel::Disabled));
+    });
+    hideLeaderAtomics(module, vendor, lanes, used);
+    exposeUniformity(module, vendor, lanes, used);
+    fuseReductions(module, used);
+    fillAbsentLanes(module, lanes, used);
+    flattenRegions(module, used);
   }
 
   LogicalResult select() {
@@ -155,26 +162,22 @@ struct SelectPass : warp::impl::WarpSelectBase<SelectPass> {
       return emitError(module.getLoc(), llvm::toString(found.takeError()));
     if (failed(checkModule(module, {/*width=*/0, /*warnings=*/false})))
       return failure();
+    OwnModulesScope ownModules(module, found->vendor);
     FailureOr<unsigned> lanes = resolveWidth(module, *found, width);
     if (failed(lanes) || failed(structureControlFlow(module)) ||
-        failed(outlineLaunches()))
+        failed(outlineLaunches(module, [&](OpPassManager &passes) {
+          return runPipeline(passes, module);
+        })))
       return failure();
 
+    SelectionRules usedRules;
     if (optimize)
-      removeUniformCollectives(module, *lanes);
-    // Not converging only leaves some folds undone.
-    module.walk([&](gpu::GPUModuleOp code) {
-      (void)applyPatternsGreedily(code, cleanup,
-                                  GreedyRewriteConfig()
-                                      .setUseTopDownTraversal()
-                                      .setRegionSimplificationLevel(
-                                          GreedySimplifyRegionLevel::Disabled));
-    });
+      optimizeWarpOps(found->vendor, *lanes, usedRules);
 
     std::unique_ptr<LaneTarget> target =
-        found->vendor == Vendor::NVIDIA ? createNVVMTarget(*found)
-                                        : createROCDLTarget(*found, *lanes);
-    SelectionRules usedRules;
+        found->vendor == Vendor::NVIDIA
+            ? createNVVMTarget(*found, optimize)
+            : createROCDLTarget(*found, *lanes, optimize);
     lowerSubgroupQueries(module, *target, usedRules);
     if (failed(lowerWarpOps(module, target.get(), usedRules)))
       return failure();

@@ -18,7 +18,8 @@ Values warp::emitRead(Emitter &emit, const Group &group, ValueRange values,
   });
 }
 
-Value warp::emitShuffle(Emitter &emit, const Group &group, ShuffleOp op) {
+Value warp::emitShuffle(Emitter &emit, const Group &group, ShuffleOp op,
+                        bool hasUniformOffset) {
   ShuffleMode mode = op.getMode();
   unsigned size = group.positions;
   Value offset = op.getOffset();
@@ -28,6 +29,8 @@ Value warp::emitShuffle(Emitter &emit, const Group &group, ShuffleOp op) {
   Value smallOffset = wraps ? emit.bitAnd(offset, size - 1)
                             : emit.select(emit.ult(offset, size), offset, 0);
   Source source = Source::ofPattern(emit, mode, smallOffset, size);
+  source.isUniform =
+      hasUniformOffset && mode == ShuffleMode::Index && size == emit.width;
   Value moved = emitRead(emit, group, op.getValue(), source)[0];
   if (!op.getFallback())
     return moved;
@@ -55,9 +58,12 @@ static Values readEnd(Emitter &emit, const Group &group, ValueRange values,
         Source::ofPattern(emit, ShuffleMode::Index, position, group.span));
   }
   emit.use(SelectionRule::BroadcastSubset);
-  Value lane =
-      isLast ? emit.highestLane(group.lanes) : emit.lowestLane(group.lanes);
-  return emitRead(emit, group, values, {lane, group.span});
+  Source source{isLast ? group.last : group.first, group.span};
+  if (!source.lane)
+    source.lane =
+        isLast ? emit.highestLane(group.lanes) : emit.lowestLane(group.lanes);
+  source.isUniform = group.isAlone;
+  return emitRead(emit, group, values, source);
 }
 
 Values warp::emitReadFirst(Emitter &emit, const Group &group,
@@ -83,8 +89,8 @@ Values warp::emitReadPrevious(Emitter &emit, const Group &group,
 Value warp::emitRank(Emitter &emit, const Group &group) {
   if (group.isRun())
     return emit.tilePosition(group.span);
-  return emit.countLanes(
-      emit.bitAnd(emit.lanesBelow(emit.lane()), group.lanes));
+  return group.first ? emit.sub(emit.lane(), group.first)
+                     : emit.target.countBelow(emit, group.lanes);
 }
 
 Value warp::areEqual(Emitter &emit, ValueRange lhs, ValueRange rhs) {

@@ -2,6 +2,7 @@
 
 #include "PrepareForLLVM.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
@@ -14,6 +15,7 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/BuiltinDialect.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "warp/Conversion/Binary.h"
@@ -98,6 +100,27 @@ static void annotate(LLVM::LLVMFuncOp function, Vendor vendor, bool isPrivate) {
   }
 }
 
+/// Upstream would blame the whole function for a value of a foreign type that
+/// crosses a branch.
+static LogicalResult checkBranchResults(gpu::GPUModuleOp module,
+                                        StringRef chip) {
+  auto isForeign = [](Type type) {
+    Dialect &dialect = type.getDialect();
+    return isa<TensorType, OpaqueType>(type) ||
+           (!isa<BuiltinDialect, LLVM::LLVMDialect, gpu::GPUDialect>(dialect) &&
+            !dialect.getRegisteredInterface<ConvertToLLVMPatternInterface>());
+  };
+  WalkResult result =
+      module.walk([&](RegionBranchOpInterface op) -> WalkResult {
+        for (Type type : op->getResultTypes())
+          if (isForeign(type))
+            return emitError(op.getLoc()) << "a value of type " << type
+                                          << " cannot be compiled for " << chip;
+        return WalkResult::advance();
+      });
+  return failure(result.wasInterrupted());
+}
+
 /// Refuses what would make the translation fail obscurely or LLVM abort.
 static LogicalResult checkConverted(gpu::GPUModuleOp module, Vendor vendor,
                                     StringRef chip) {
@@ -119,6 +142,8 @@ static LogicalResult checkConverted(gpu::GPUModuleOp module, Vendor vendor,
 namespace {
 struct ConvertToLLVMPass
     : warp::impl::WarpConvertToLLVMBase<ConvertToLLVMPass> {
+  using Base::Base;
+
   void getDependentDialects(DialectRegistry &registry) const override {
     OpPassManager passes(gpu::GPUModuleOp::getOperationName());
     addConversions(passes, Vendor::NVIDIA, "");
@@ -128,6 +153,8 @@ struct ConvertToLLVMPass
 
   void runOnOperation() override {
     gpu::GPUModuleOp module = getOperation();
+    if (markedOnly && !isMarkedForCompiling(module))
+      return;
     FailureOr<Chip> chip = getTargetChip(module);
     if (failed(chip) || failed(convert(module, *chip)))
       signalPassFailure();
@@ -147,7 +174,8 @@ struct ConvertToLLVMPass
                             [](func::FuncOp op) { return op.getSymName(); });
     OpPassManager passes(gpu::GPUModuleOp::getOperationName());
     addConversions(passes, chip.vendor, chip.name);
-    if (failed(prepareForLLVM(module, chip.vendor)))
+    if (failed(checkBranchResults(module, chip.name)) ||
+        failed(prepareForLLVM(module, chip.vendor)))
       return failure();
     if ((chip.vendor == Vendor::AMD && failed(callAMDMathLibrary(module))) ||
         failed(runPipeline(passes, module)) ||

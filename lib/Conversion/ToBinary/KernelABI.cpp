@@ -151,9 +151,17 @@ static void lowerLaunch(gpu::LaunchFuncOp launch) {
 
 namespace {
 struct KernelABIPass : warp::impl::WarpLowerKernelABIBase<KernelABIPass> {
+  using Base::Base;
+
+  bool isToLower(gpu::GPUFuncOp function) const {
+    return function && function.isKernel() &&
+           (!markedOnly || warp::isMarkedForCompiling(
+                               function->getParentOfType<gpu::GPUModuleOp>()));
+  }
+
   void runOnOperation() override {
-    WalkResult result = getOperation().walk([](gpu::GPUFuncOp function) {
-      return function.isKernel() ? WalkResult(lowerKernel(function))
+    WalkResult result = getOperation().walk([&](gpu::GPUFuncOp function) {
+      return isToLower(function) ? WalkResult(lowerKernel(function))
                                  : WalkResult::advance();
     });
     if (result.wasInterrupted())
@@ -161,8 +169,8 @@ struct KernelABIPass : warp::impl::WarpLowerKernelABIBase<KernelABIPass> {
     // A launch of a ready-made binary has that binary's convention.
     SymbolTableCollection symbols;
     getOperation().walk([&](gpu::LaunchFuncOp launch) {
-      if (symbols.lookupNearestSymbolFrom<gpu::GPUFuncOp>(launch,
-                                                          launch.getKernel()))
+      if (isToLower(symbols.lookupNearestSymbolFrom<gpu::GPUFuncOp>(
+              launch, launch.getKernel())))
         lowerLaunch(launch);
     });
   }

@@ -53,6 +53,8 @@ struct ModuleToBinaryPass
 
   void runOnOperation() override {
     WalkResult result = getOperation().walk([&](gpu::GPUModuleOp module) {
+      if (markedOnly && !isMarkedForCompiling(module))
+        return WalkResult::advance();
       return WalkResult(replaceWithBinary(module, format));
     });
     if (result.wasInterrupted())

@@ -2,6 +2,7 @@
 
 #include "PrepareForLLVM.h"
 
+#include "mlir/Conversion/ArithCommon/AttrToLLVMConverter.h"
 #include "mlir/Conversion/VectorToSCF/VectorToSCF.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -14,6 +15,7 @@
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "warp/Analysis/DeviceCode.h"
+#include "warp/Dialect/Kernels.h"
 
 using namespace mlir;
 using namespace mlir::warp;
@@ -24,7 +26,9 @@ template <typename From, typename To>
 static LogicalResult useIntrinsic(From op, PatternRewriter &rewriter) {
   if (!LLVM::isCompatibleType(op.getType()))
     return failure();
-  rewriter.replaceOpWithNewOp<To>(op, op.getLhs(), op.getRhs());
+  rewriter.replaceOpWithNewOp<To>(
+      op, op.getLhs(), op.getRhs(),
+      arith::convertArithFastMathFlagsToLLVM(op.getFastmath()));
   return success();
 }
 
@@ -63,6 +67,35 @@ static LogicalResult expandOps(gpu::GPUModuleOp module) {
       module, std::move(patterns),
       GreedyRewriteConfig().setRegionSimplificationLevel(
           GreedySimplifyRegionLevel::Disabled));
+}
+
+/// Upstream reads the size of the block at run time even if it is known, and on
+/// AMD chips does so through the vendor's library.
+static void expandGlobalId(gpu::GlobalIdOp id) {
+  Operation *routine = getEnclosingRoutine(id);
+  std::optional<BlockShape> shape =
+      routine ? getKnownBlockShape(routine) : std::nullopt;
+  if (!shape)
+    return;
+  ImplicitLocOpBuilder builder(id.getLoc(), id);
+  gpu::Dimension axis = id.getDimension();
+  Value threads = arith::ConstantIndexOp::create(
+      builder, (*shape)[static_cast<unsigned>(axis)]);
+  Value block = gpu::BlockIdOp::create(builder, axis);
+  Value first = arith::MulIOp::create(builder, block, threads);
+  Value thread = gpu::ThreadIdOp::create(builder, axis);
+  id.replaceAllUsesWith(
+      arith::AddIOp::create(builder, first, thread).getResult());
+  id.erase();
+}
+
+/// Without a bound, LLVM takes a block id on AMD chips for a signed number, and
+/// extends its sign into every address.
+static void boundBlockId(gpu::BlockIdOp id) {
+  Operation *routine = getEnclosingRoutine(id);
+  auto function = dyn_cast_if_present<gpu::GPUFuncOp>(routine);
+  if (!id.getUpperBound() && !(function && function.getKnownGridSize()))
+    id.setUpperBoundAttr(Builder(id).getIndexAttr(maxGridBlocks));
 }
 
 /// Whether the memory of `alloca` may be used by a later iteration of a loop.
@@ -153,9 +186,15 @@ LogicalResult warp::prepareForLLVM(gpu::GPUModuleOp module, Vendor vendor) {
     return emitError(module.getLoc(), "the vector ops could not be expanded");
   hoistAllocas(module);
   module.walk(numberCases);
+  module.walk(expandGlobalId);
   if (vendor == Vendor::AMD) {
+    module.walk(boundBlockId);
     module.walk(replaceWithTrap);
     anchorLoops(module);
+  } else if (!module->hasAttr(LLVM::LLVMDialect::getDataLayoutAttrName())) {
+    // By LLVM's default an `i64` is aligned to 4 bytes, and loaded in halves.
+    module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                    StringAttr::get(module.getContext(), "e-i64:64"));
   }
   return success();
 }

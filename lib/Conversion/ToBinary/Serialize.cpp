@@ -2,6 +2,7 @@
 
 #include "AMDAssembler.h"
 #include "Toolchain.h"
+#include "TuneForPtxas.h"
 #include "mlir/Target/LLVM/NVVM/Utils.h"
 #include "mlir/Target/LLVM/ROCDL/Utils.h"
 #include "warp/Conversion/Binary.h"
@@ -138,6 +139,11 @@ protected:
         !libraries.emplace_back(loadBitcodeFile(code.getContext(), *path)))
       return std::nullopt;
     return libraries;
+  }
+
+  FailureOr<SmallString<0>> generateAssembly(llvm::Module &code) override {
+    tuneForPtxas(code);
+    return TextSerializer::generateAssembly(code);
   }
 };
 

@@ -10,6 +10,8 @@
 #include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include <dlfcn.h>
+
 using namespace mlir;
 using namespace mlir::warp;
 using llvm::Expected;
@@ -27,6 +29,16 @@ static std::string getPrefixOf(StringRef program) {
   return path::parent_path(path::parent_path(program)).str();
 }
 
+/// The folder above that of this code: a build tree, an install, or the Python
+/// package.
+static std::string getOwnPrefix() {
+  Dl_info info;
+  if (dladdr(reinterpret_cast<void *>(&getOwnPrefix), &info) &&
+      path::filename(info.dli_fname).contains(".so"))
+    return getPrefixOf(info.dli_fname);
+  return getPrefixOf(fs::getMainExecutable("", nullptr));
+}
+
 /// A set variable is the only place to look, so that it is never passed over.
 static Paths getRoots(StringRef variable, Paths defaults) {
   std::optional<std::string> root = llvm::sys::Process::GetEnv(variable);
@@ -34,7 +46,10 @@ static Paths getRoots(StringRef variable, Paths defaults) {
 }
 
 static Paths getCUDARoots() {
-  Paths roots = {getPrefixOf(fs::getMainExecutable("", nullptr)) + "/cuda"};
+  Paths roots = {getOwnPrefix() + "/cuda"};
+  // pip puts NVIDIA's packages beside ours.
+  if (path::filename(getOwnPrefix()) == "mlir_warp")
+    roots.push_back(getPrefixOf(getOwnPrefix() + "/bin") + "/nvidia/cu13");
   if (llvm::ErrorOr<std::string> ptxas = llvm::sys::findProgramByName("ptxas"))
     roots.push_back(getPrefixOf(*ptxas));
   roots.push_back("/usr/local/cuda");
@@ -66,17 +81,17 @@ Expected<std::string> warp::findLibdevice() {
 }
 
 Expected<std::string> warp::findAMDLibraries() {
-  return findRoot(
-      getRoots("ROCM_PATH", {"/opt/rocm", "/usr/lib/x86_64-linux-gnu",
-                             "/usr/lib/aarch64-linux-gnu"}),
-      "amdgcn/bitcode/ocml.bc",
-      "install Debian's package 'rocm-device-libs', or point "
-      "ROCM_PATH at ROCm");
+  return findRoot(getRoots("ROCM_PATH", {"/opt/rocm", getOwnPrefix(),
+                                         "/usr/lib/x86_64-linux-gnu",
+                                         "/usr/lib/aarch64-linux-gnu"}),
+                  "amdgcn/bitcode/ocml.bc",
+                  "install Debian's package 'rocm-device-libs', or point "
+                  "ROCM_PATH at ROCm");
 }
 
 static Expected<std::string> findLinker() {
-  if (auto linker =
-          llvm::sys::findProgramByName("ld.lld", {WARP_LLVM_TOOLS_DIR}))
+  if (auto linker = llvm::sys::findProgramByName(
+          "ld.lld", {getOwnPrefix() + "/bin", WARP_LLVM_TOOLS_DIR}))
     return *linker;
   if (auto linker = llvm::sys::findProgramByName("ld.lld"))
     return *linker;

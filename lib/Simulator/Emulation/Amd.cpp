@@ -6,7 +6,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "../Translator.h"
+#include "../Lanewise.h"
+#include "LLVMOps.h"
 #include "mlir/Dialect/LLVMIR/ROCDLDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/ADT/StringExtras.h"
@@ -245,6 +246,20 @@ static void translateBallot(Translator &t, ROCDL::BallotOp op) {
   });
 }
 
+/// RDNA3 16.12, V_MBCNT_LO_U32_B32 and V_MBCNT_HI_U32_B32: adds the bits of one
+/// half of a mask that are below the lane.
+static void translateCountBelow(Translator &t, Operation *op) {
+  unsigned shift = isa<ROCDL::MbcntHiOp>(op) ? 32 : 0;
+  t.emit([=, in = t.get(op->getOperands()),
+          result = t.defineScalar(op->getResult(0))](Warp &warp) {
+    for (unsigned lane : LanesOf(warp.active)) {
+      LaneMask below = warp.word(in[0], lane) << shift & (laneBit(lane) - 1);
+      warp.write(result, lane, llvm::popcount(below) + warp.word(in[1], lane),
+                 !hasLane(warp.anyUndefined(in), lane));
+    }
+  });
+}
+
 static void translateIntrinsic(Translator &t, LLVM::CallIntrinsicOp op) {
   StringRef name = op.getIntrin();
   // A barrier for the compiler alone: a wave runs in step.
@@ -275,5 +290,13 @@ void sim::addAmdInstructions(OpTable &table) {
                   [](Warp &warp, unsigned) { return firstLane(warp.active); });
       });
   table.add<ROCDL::BallotOp>(translateBallot);
+  table.add<ROCDL::MbcntLoOp, ROCDL::MbcntHiOp>(translateCountBelow);
   table.add<LLVM::CallIntrinsicOp>(translateIntrinsic);
+  table.add<LLVM::InlineAsmOp>([](Translator &t, LLVM::InlineAsmOp op) {
+    if (isEmptyAssembly(op, "=v,0"))
+      translateAlias(t, op);
+    else
+      t.refuse("is modelled only as '' with the constraints '=v,0'");
+  });
+  addLLVMBitOps(table);
 }

@@ -7,8 +7,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Lanewise.h"
+#include "LLVMOps.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "llvm/ADT/StringExtras.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace mlir::warp;
@@ -167,27 +170,70 @@ static uint32_t reduce(NVVM::ReduxKind kind, uint32_t a, uint32_t b) {
   }
 }
 
+/// 0.0 is greater than -0.0. A NaN is passed over, unless it spreads.
+static uint32_t reduceFloats(NVVM::ReduxKind kind, bool spreadsNaN, uint32_t a,
+                             uint32_t b) {
+  constexpr uint32_t canonicalNaN = 0x7FFFFFFF;
+  auto x = llvm::bit_cast<float>(a);
+  auto y = llvm::bit_cast<float>(b);
+  if (std::isnan(x) || std::isnan(y)) {
+    if (spreadsNaN || (std::isnan(x) && std::isnan(y)))
+      return canonicalNaN;
+    return std::isnan(x) ? b : a;
+  }
+  bool isLess = x == y ? std::signbit(x) : x < y;
+  return isLess == (kind == NVVM::ReduxKind::FMIN) ? a : b;
+}
+
 /// 9.7.13.12, redux.sync.
 static void translateReduce(Translator &t, NVVM::ReduxOp op) {
   // From the name, so that a wrong feature in the table of chips shows.
   StringRef chip = t.getTarget().chip->name;
   if (chip.compare_numeric("sm_80") < 0)
     t.refuse("needs sm_80 or later, but the chip is " + chip);
-  if (!op.getType().isInteger(32))
-    t.refuse("is modelled only for integers");
+  bool isFloat = op.getType().isF32();
+  if (isFloat && !(chip.starts_with("sm_10") && chip.ends_with("a")))
+    t.refuse("needs sm_100a or sm_103a for floats, but the chip is " + chip);
+  if (op.getAbs())
+    t.refuse("is not modelled with 'abs'");
   Scalar source = t.getScalar(op.getVal());
   Scalar result = t.defineScalar(op.getRes());
   NVVM::ReduxKind kind = op.getKind();
+  bool spreadsNaN = op.getNan();
   emitSync(t, op.getMaskAndClamp(), [=](Warp &warp, LaneMask members) {
     uint32_t total = warp.word(source, firstLane(members));
     for (unsigned lane : LanesOf(members & (members - 1)))
-      total = reduce(kind, total, warp.word(source, lane));
+      total = isFloat ? reduceFloats(kind, spreadsNaN, total,
+                                     warp.word(source, lane))
+                      : reduce(kind, total, warp.word(source, lane));
     deliver(warp, members, source, result, total);
   });
 }
 
+/// 9.7.1, bfind: the highest set bit, or with `.shiftamt` the number of zeros
+/// above it; all ones if there is none.
+static void translateIntrinsic(Translator &t, LLVM::CallIntrinsicOp op) {
+  Scalars in = t.get(op.getArgs());
+  if (op.getIntrin() != "llvm.nvvm.flo.u" || in.size() != 2 ||
+      in[0].bits != 32 || in[1].bits != 1 || op.getNumResults() != 1 ||
+      !op.getResult(0).getType().isInteger(32)) {
+    t.refuse("calls '" + op.getIntrin() +
+             "', of which the simulator has no such model");
+    return;
+  }
+  auto find = [](uint64_t word, uint64_t countsZeros) -> uint64_t {
+    if (!word)
+      return UINT32_MAX;
+    return countsZeros ? 31 - llvm::Log2_64(word) : llvm::Log2_64(word);
+  };
+  emitLanewise</*MayBeWide=*/false>(t, find, t.defineScalar(op.getResult(0)),
+                                    in[0], in[1]);
+}
+
 /// 9.7.6.3, selp.
 static void translateAssembly(Translator &t, LLVM::InlineAsmOp op) {
+  if (isEmptyAssembly(op, "=r,0"))
+    return translateAlias(t, op);
   constexpr StringLiteral select = "selp.b32 $0, $1, $2, $3;";
   Scalars in = t.get(op.getOperands());
   if (op.getAsmString() != select || op.getConstraints() != "=r,r,r,b" ||
@@ -206,6 +252,15 @@ void sim::addNvidiaInstructions(OpTable &table) {
   table.add<NVVM::MatchSyncOp>(translateMatch);
   table.add<NVVM::ReduxOp>(translateReduce);
   table.add<LLVM::InlineAsmOp>(translateAssembly);
+  table.add<LLVM::CallIntrinsicOp>(translateIntrinsic);
+  addLLVMBitOps(table);
+  // "Special Registers: %lanemask_lt".
+  table.add<NVVM::LaneMaskLtOp>([](Translator &t, NVVM::LaneMaskLtOp op) {
+    t.emit([result = t.defineScalar(op.getRes())](Warp &warp) {
+      for (unsigned lane : LanesOf(warp.active))
+        warp.write(result, lane, laneBit(lane) - 1);
+    });
+  });
   // 9.7.13.2, bar.warp.sync. Every access is visible at once.
   table.add<NVVM::SyncWarpOp>([](Translator &t, NVVM::SyncWarpOp op) {
     emitSync(t, op.getMask(), [](Warp &, LaneMask) {});

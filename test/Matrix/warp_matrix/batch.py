@@ -16,7 +16,7 @@ from .expectation import UNWRITTEN
 from .kernel import Kernel
 from .targets import Target
 
-Action = Literal["direct", "emulated", "portable", "compiled", "selected"]
+Action = Literal["direct", "emulated", "unoptimized", "portable", "compiled", "selected"]
 _TIME_LIMIT_SECONDS = 600
 
 
@@ -121,6 +121,8 @@ class Batch:
                 return self._simulate("kernel.mlir")
             case "emulated":
                 return self._simulate("kernel.mlir", f"--emulate={chip}")
+            case "unoptimized":
+                return self._simulate("kernel.mlir", f"--emulate={chip}", "-O0")
             case "portable":
                 # Without a width, the pass writes code for both.
                 for option in ("", f"=width={width}"):

@@ -6,14 +6,29 @@ from random import Random
 from typing import get_args
 
 from . import payloads, sites
-from .combiners import COMBINERS, Combiner
+from .combiners import COMBINERS, Combiner, built_in
 from .covering import Axes, Case, Family
 from .handles import Site
 from .ops import Op, Twice
 from .ops.combining import Reduce, Scan
+from .ops.idioms import Arms, Form, Ladder, LeaderAtomic, OneReader, Reader, Several
 from .ops.moving import AssumeUniform, Broadcast, Guard, Merge, Offsets, Shuffle, Sort, Sync
 from .ops.voting import SET_OPS, Ballot, FalseClaim, GroupBy, MaskSet, Match, Members, Vote
-from .payloads import EVERY_TYPE, F16, F32, I1, I8, I32, I64, NESTED, Float, Payload, Scalar
+from .payloads import (
+    EVERY_TYPE,
+    F16,
+    F32,
+    I1,
+    I8,
+    I16,
+    I32,
+    I64,
+    NESTED,
+    Float,
+    Payload,
+    Scalar,
+    Vector,
+)
 
 _BOTH = (False, True)
 _MODES = ("xor", "up", "down", "idx", "rotate")
@@ -235,8 +250,80 @@ def _folds() -> Iterator[Family]:
         yield Family(with_axes, _BLOCK_SITES, ["op"], ["class"], operands=operands)
 
 
+def _special_reductions() -> Iterator[Family]:
+    """Kinds and types for which some chip has a sequence of its own."""
+    wide = [c for c in COMBINERS if c.types[0] in (I64, F16, payloads.F64)]
+    extremes = [c for c in COMBINERS if c.types == (F32,) and c.name not in ("add", "mul")]
+    ops = [*map(Reduce, wide), *(Reduce(c, has_no_nan=True) for c in extremes)]
+    yield Family([(op, {"op": op}) for op in ops], _SITES, ["op main", "op size"], ["op all"])
+    shapes = ((4, F32), (8, F32), (7, F32), (19, I32), (5, I64), (8, F16), (12, I16))
+    vectors = [
+        Reduce(built_in(kind, Vector((count,), element)))
+        for count, element in shapes
+        for kind in ("add", "maxnumf" if isinstance(element, Float) else "minsi")
+    ]
+    yield Family(
+        [(op, {"op": op}) for op in vectors], _SITES, ["op size", "op main"], ["op all", "size"]
+    )
+    segmented = [c for c in COMBINERS if c.types in ((I32,), (F32,)) and c.associative_patterns]
+    over_segments: list[Op] = [Reduce(c, has_heads=True) for c in segmented]
+    over_segments += [Scan(c, has_heads=True) for c in segmented]
+    yield Family([(op, {"op": op}) for op in over_segments], _SITES, ["op size"], ["op", "size"])
+
+
+def _idioms() -> Iterator[Family]:
+    words = [c for c in COMBINERS if c.types in ((I32,), (F32,)) and not c.region]
+    sums = [built_in("add", payload) for payload in (I32, F32, I64, F16)]
+    names = ("kind", "mode", "order", "form", "reader", "rungs")
+    choices = itertools.product(
+        words, ("xor", "down"), _BOTH, get_args(Form), get_args(Reader), (2, 6, -1)
+    )
+    yield Family(
+        [
+            (
+                Ladder(*choice),  # type: ignore[arg-type]
+                {
+                    **dict(zip(names, choice, strict=True)),
+                    "sum": choice[0] if choice[0].name == "add" else None,
+                },
+            )
+            for choice in choices
+        ],
+        _SITES,
+        whole=["sum mode order reader rungs all", "kind mode order", "form mode size", "form site"],
+        sample=["sum mode order reader all", "form order rungs", "kind", "size"],
+        fits=lambda op, site: site.type.has_every_position,
+    )
+    yield Family(
+        [
+            (Several(c, count, order), {"kind": c, "count": count, "order": order})
+            for c in words + sums[2:]
+            for count in (2, 3, 4, 8, 17)
+            for order in ("stored", "loaded", "chained")
+        ],
+        _SITES,
+        whole=["count order size", "kind order all", "order site"],
+        sample=["count order all", "main"],
+    )
+    some = [*sums, built_in("maxnumf", F32)]
+    for is_block_wide, where in ((False, _SITES), (True, _BLOCK_SITES)):
+        yield Family(
+            [
+                (OneReader(c, reader, is_block_wide), {"kind": c, "reader": reader})
+                for c in some
+                for reader in get_args(Reader)[1:]
+            ],
+            where,
+            whole=["reader site", "kind reader main"],
+            sample=["reader site" if is_block_wide else "reader main"],
+        )
+    others: list[Op] = [*map(LeaderAtomic, get_args(Reader)), *map(Arms, _BOTH)]
+    yield Family([(op, {"op": op}) for op in others], _SITES, ["op site"], ["op main"])
+
+
 def _families() -> list[Family]:
-    return [*_shuffles(), *_combining(), _sorts(), *_others(), *_block_ops(), *_folds()]
+    plain = [*_shuffles(), *_combining(), _sorts(), *_others(), *_block_ops(), *_folds()]
+    return [*plain, *_special_reductions(), *_idioms()]
 
 
 def choose_cases(seed: int, is_sample: bool) -> list[Case]:

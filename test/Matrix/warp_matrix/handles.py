@@ -8,11 +8,12 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 from . import data
 from .kernel import MAX_TRIPS, Kernel, Place
 from .launches import EVEN, HIGH_HALF, LOW_HALF, ODD, HandleType, LaneSet, Launch
-from .payloads import I1, I32, Payload
+from .payloads import I1, I32, INDEX, Payload
 
 
 def _keep(groups: list[list[int]], is_kept: Callable[[int], object]) -> list[list[int]]:
@@ -282,6 +283,48 @@ class BlockLoop(Step):
         trips = {c: MAX_TRIPS - c // kernel.launch.threads % MAX_TRIPS for c in place.columns}
         [count] = kernel.load((I32,), {c: (n,) for c, n in trips.items()}, place.base)
         return _repeat(kernel, place, count, trips)
+
+
+@dataclass(frozen=True)
+class Below(Step):
+    """Keeps the threads below a run-time multiple of 64: by comparing the thread's number, or that
+    of its run of 64, or as the bound of a loop that strides by the block."""
+
+    form: Literal["thread", "run", "stride"]
+
+    @property
+    def name(self) -> str:
+        return f"below.{self.form}"
+
+    @contextmanager
+    def enter(self, kernel: Kernel, place: Place) -> Iterator[Place]:
+        threads, is_loop = kernel.launch.threads, self.form == "stride"
+        most = threads // 64 * (MAX_TRIPS if is_loop else 1)
+        runs = {c: most - c // threads % (most + 1) for c in map(kernel.block_start, place.columns)}
+        [count] = kernel.load((INDEX,), {c: (n,) for c, n in runs.items()}, place.base)
+        size = kernel.constant(64, "index")
+        own, end = "%thread", kernel.op(f"arith.muli {count}, {size} : index")
+        groups = [
+            [column + trip * kernel.grid_threads for column in group]
+            for group in place.groups
+            for trip in range(MAX_TRIPS)
+            if group[0] % threads + trip * threads < 64 * runs[kernel.block_start(group[0])]
+        ]
+        if self.form == "run":
+            own, end = kernel.op(f"arith.divui %thread, {size} : index"), count
+        if not is_loop:
+            with kernel.region(f"scf.if {kernel.op(f'arith.cmpi ult, {own}, {end} : index')}"):
+                yield replace(place, groups=groups)
+            return
+        at, stride = kernel.name(), kernel.constant(kernel.grid_threads, "index")
+        with kernel.region(
+            f"scf.for {at} = %thread to {end} step {kernel.constant(threads, 'index')}"
+        ):
+            trip = kernel.op(f"arith.divui {at}, {kernel.constant(threads, 'index')} : index")
+            skipped = kernel.op(f"arith.muli {trip}, {stride} : index")
+            base = kernel.op(f"arith.addi {place.base}, {skipped} : index")
+            column = kernel.op(f"arith.addi {base}, %thread : index")
+            yield replace(place, groups=groups, base=base, column=column)
 
 
 class Call(Step):

@@ -40,7 +40,7 @@ def _divide(cases: Sequence[Case]) -> Iterator[list[Case]]:
 
 
 def _take_turns(chips: Sequence[Target], turn: int) -> list[Target]:
-    """One chip of each vendor, since compiling takes most of the time."""
+    """One chip of each vendor, for the checks that are slow or differ little by chip."""
     by_binary = [[chip for chip in chips if chip.binary == kind] for kind in ("cubin", "hsaco")]
     return [alike[turn % len(alike)] for alike in by_binary if alike]
 
@@ -60,6 +60,7 @@ def plan_jobs(
             compiled = chips if compiles_for_all else _take_turns(chips, turn)
             stages = [Stage("direct", target) for target in here[:1]]
             stages += [Stage("emulated", chip) for chip in chips]
+            stages += [Stage("unoptimized", chip) for chip in _take_turns(chips, turn)]
             stages += [Stage("selected", chip) for chip in chips if chip.is_distinct]
             stages += [Stage("compiled", chip) for chip in compiled if chip.binary in binaries]
             if is_expressible(members[0]):

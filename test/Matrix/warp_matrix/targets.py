@@ -31,6 +31,7 @@ TARGETS = (
     Target("sm_75", 32),
     Target("sm_80", 32),
     *(Target(chip, 32, is_distinct=False) for chip in ("sm_90", "sm_100", "sm_120")),
+    Target("sm_100a", 32),
     Target("gfx90a", 64),
     Target("gfx942", 64, is_distinct=False),
     Target("gfx1100", 32),

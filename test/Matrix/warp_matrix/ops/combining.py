@@ -20,7 +20,7 @@ def _draw_segments(kernel: Kernel, place: Place, has_heads: bool) -> tuple[str, 
     return f" heads {flag}", found
 
 
-def _spell(opening: str, combiner: Combiner, place: Place, operands: str) -> str:
+def spell_combining(opening: str, combiner: Combiner, place: Place, operands: str) -> str:
     types = f"{place.type.mlir}, {spell(combiner.types)}"
     if combiner.region:
         return f"warp.{opening} {place.handle}, {operands} : {types} {{\n{combiner.region}\n}}"
@@ -33,10 +33,15 @@ class Reduce:
     has_heads: bool = False
     may_reorder: bool = False
     is_block_wide: bool = False
+    has_no_nan: bool = False
+
+    @property
+    def flag(self) -> str:
+        return join_name(self.may_reorder and "reassoc", self.has_no_nan and "nnan")
 
     @property
     def form(self) -> str:
-        return join_name(self.has_heads and "heads", self.may_reorder and "reassoc")
+        return join_name(self.has_heads and "heads", self.flag)
 
     @property
     def mnemonic(self) -> str:
@@ -51,10 +56,12 @@ class Reduce:
         if self.is_block_wide:
             place = whole_blocks(kernel, place)
         patterns = combiner.associative_patterns if self.may_reorder else combiner.patterns
+        if self.has_no_nan:
+            patterns = data.values(combiner.types, data.NUMBERS)
         names, values = kernel.draw(place, combiner.types, patterns)
         heads, segments = _draw_segments(kernel, place, self.has_heads)
-        operands = ", ".join(names) + heads + (" fastmath<reassoc>" if self.may_reorder else "")
-        results = kernel.ops(len(names), _spell(self.mnemonic, combiner, place, operands))
+        operands = ", ".join(names) + heads + (f" fastmath<{self.flag}>" if self.flag else "")
+        results = kernel.ops(len(names), spell_combining(self.mnemonic, combiner, place, operands))
 
         expected = Expectation("the total", {}, agreeing=segments)
         span = kernel.launch.threads if self.is_block_wide else kernel.width
@@ -114,7 +121,7 @@ class Scan:
         operands += heads + (" with_total" if self.has_total else "")
         results = kernel.ops(
             count * (1 + self.has_total),
-            _spell(f"{self.mnemonic} {self.mode}", combiner, place, operands),
+            spell_combining(f"{self.mnemonic} {self.mode}", combiner, place, operands),
         )
 
         slack: dict[int, Slack] = {}
