@@ -7,7 +7,7 @@
 // DEFINE: %{run} = warp-opt %s %{outline} %{device} \
 // DEFINE:   | mlir-opt --expand-strided-metadata --gpu-to-llvm --reconcile-unrealized-casts \
 // DEFINE:   | mlir-translate --mlir-to-llvmir | llc --filetype=obj --relocation-model=pic -o %t.o \
-// DEFINE:   && %cc %t.o %S/Inputs/runtime.c -o %t && %t | FileCheck %s
+// DEFINE:   && %cc %t.o %build/test/Embedding/libWarpTestRuntime.a -o %t && %t | FileCheck %s
 // RUN: %{run}
 // REDEFINE: %{device} = --warp-to-rocdl="chip=gfx942 format=asm"
 // RUN: %{run}
