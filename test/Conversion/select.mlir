@@ -13,10 +13,11 @@ func.func @fewest_words(%w: !warp.lanes<all>, %v: !record, %n: i32) -> !record {
   return %r : !record
 }
 
+// A median has two minima.
 // CHECK-LABEL: @sort_steps
 // NVIDIA-COUNT-15: arith.minsi
-// AMD-COUNT-21: arith.minsi
-// CHECK-NOT: arith.minsi
+// AMD-COUNT-42: arith.minui
+// CHECK-NOT: arith.min
 func.func @sort_steps(%w: !warp.lanes<all>, %v: i32) -> i32 {
   %r = warp.sort slt %w, %v : !warp.lanes<all>, i32
   return %r : i32

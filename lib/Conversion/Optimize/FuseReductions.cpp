@@ -45,9 +45,9 @@ static Operation *findFirstUser(Operation *op) {
 /// Adds `op`, which comes after the ops of `batch`, if there is a place for
 /// all.
 static bool tryJoin(Batch &batch, ReduceOp op) {
-  if (batch.ops.size() == maxFused)
-    return false;
   Operation *source = op.getValues()[0].getDefiningOp();
+  if (batch.ops.size() == maxFused || llvm::is_contained(batch.ops, source))
+    return false;
   if (source && source->getBlock() == op->getBlock() &&
       !source->isBeforeInBlock(batch.place)) {
     // The handle is known to be usable only where one of the ops stands.

@@ -66,6 +66,11 @@ static Value subtractPrefixes(Emitter &emit, const Chip &chip,
                               const Group &segments, const Combiner &combiner,
                               Value value, Value end = {}) {
   emit.use(SelectionRule::AmdSegmentsByDifference);
+  // An undefined value must not spoil the segments after its own.
+  value = moveAsWords(emit, value, [&](ValueRange words) {
+    return llvm::map_to_vector<4>(
+        words, [&](Value word) { return emit.target.freeze(emit, word); });
+  })[0];
   Value upTo = scan(emit, chip, segments.getRuns(), combiner, value)[0];
   Value before =
       emitReadFirst(emit, segments, combiner.uncombine(emit, upTo, value))[0];

@@ -139,7 +139,7 @@ class Ladder:
 @dataclass(frozen=True)
 class Several:
     """Reductions in a row. Each is `stored` before the next, or its input is `loaded` after the
-    last, or it is `chained` to the last one's total."""
+    last, or it is `chained` to a recent total."""
 
     combiner: Combiner
     count: int
@@ -155,7 +155,7 @@ class Several:
         results: list[tuple[list[str], dict[int, Value]]] = []
         for names, values in [*inputs] if self.order == "stored" else inputs:
             if self.order == "chained" and len(results) % 3 == 2:
-                names, values = results[-1]
+                names, values = kernel.rng.choice(results[-2:])
             total = kernel.ops(1, spell_combining("reduce", combiner, place, names[0]))
             results.append((total, _reduce(kernel, place, combiner, values, kernel.width)))
             if self.order == "stored":
