@@ -30,6 +30,8 @@ typedef struct WarpLoadOptions {
   unsigned width;
   /// Skips the checker, so that a rejected kernel runs until it faults.
   bool unchecked;
+  /// With `emulate`, leaves warp ops as they are written, like `-O0`.
+  bool unoptimized;
 } WarpLoadOptions;
 
 /// Checks `module` and translates a kernel from a copy of it. `options` may be

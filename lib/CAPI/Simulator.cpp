@@ -30,6 +30,7 @@ WarpExecutable warpExecutableCreate(MlirModule module,
   load.kernel = unwrap(given.kernel);
   load.width = given.width;
   load.isUnchecked = given.unchecked;
+  load.optimize = !given.unoptimized;
   if (given.emulate.length) {
     llvm::Expected<Chip> chip = lookUpChip(unwrap(given.emulate));
     if (!chip) {

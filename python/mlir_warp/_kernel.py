@@ -120,6 +120,7 @@ class Kernel:
         emulate: str | None = None,
         max_steps: int | None = None,
         check: bool = True,
+        optimize: bool = True,
     ) -> Launch:
         """`kernel[grid]` with the options of `warp-run`."""
         if block is None and self._block is None:
@@ -136,6 +137,7 @@ class Kernel:
             emulate=emulate,
             max_steps=max_steps,
             check=check,
+            optimize=optimize,
         )
 
     def __getitem__(self, grid: Size) -> Launch:

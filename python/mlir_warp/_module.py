@@ -53,7 +53,7 @@ class Module:
             raise ArgumentError("Module() makes an empty module; 'Module.parse' reads one")
         self._raw = _raw or _warp.Module(locate_caller())
         self._parameters: dict[str, list[Parameter]] = {}
-        self._executables: dict[tuple[str, str, int, bool], _warp.Executable] = {}
+        self._executables: dict[tuple[str, str, int, bool, bool], _warp.Executable] = {}
         self._device: _warp.Block | None = None
         self._names: set[str] = set()
         # What `@function` has built here for each function and list of types.
@@ -132,10 +132,11 @@ class Module:
         emulate: str | None = None,
         max_steps: int | None = None,
         check: bool = True,
+        optimize: bool = True,
     ) -> Launch:
         """Prepares a kernel for the simulator. The options are those of `warp-run`."""
         chip = text_option("the chip", emulate or "")
-        key = text_option("the kernel", kernel), chip, _width(width), bool(check)
+        key = text_option("the kernel", kernel), chip, _width(width), bool(check), bool(optimize)
         executable = self._executables.get(key)
         if executable is None:
             executable = self._executables[key] = _warp.Executable(self.bytecode(), *key)

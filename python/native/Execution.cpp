@@ -147,11 +147,11 @@ static py::bytes compile(const std::string &bytecode, const std::string &chip,
   });
 }
 
-static std::unique_ptr<Executable> load(const std::string &bytecode,
-                                        const std::string &kernel,
-                                        const std::string &emulate,
-                                        unsigned width, bool check) {
-  WarpLoadOptions options{toRef(kernel), toRef(emulate), width, !check};
+static std::unique_ptr<Executable>
+load(const std::string &bytecode, const std::string &kernel,
+     const std::string &emulate, unsigned width, bool check, bool optimize) {
+  WarpLoadOptions options{toRef(kernel), toRef(emulate), width, !check,
+                          !optimize};
   auto executable = withoutGIL(
       [&] { return std::make_unique<Executable>(bytecode, options); });
   report(!warpExecutableIsNull(executable->raw));

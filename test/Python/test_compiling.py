@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import mlir_warp as mw
@@ -47,6 +48,20 @@ def test_binaries():
         adding(1).compile("sm_90").cubin[:4] == adding(1).compile("gfx942").hsaco[:4] == b"\x7fELF"
     )
     assert adding(1).compile("sm_90").fatbin[:4] == b"\x50\xed\x55\xba"
+
+
+def test_optimize_reaches_the_compiler_and_the_emulation():
+    @mw.kernel(block=32)
+    def twice(t: mw.Tile32, data: mw.Buffer[mw.f32]):
+        value = data[mw.thread_id()]
+        data[mw.thread_id()] = t.reduce(value) + t.reduce(value)
+
+    for optimize in (True, False):
+        data = np.ones(32, np.float32)
+        shuffles = twice.launch(emulate="sm_80", optimize=optimize)(data).collectives
+        assert shuffles < 10 if optimize else shuffles == 10
+        assert twice.compile("sm_80", optimize=optimize).ptx.count("shfl.sync") == shuffles
+        assert (data == 64).all()
 
 
 def test_refusals(monkeypatch, tmp_path):

@@ -120,7 +120,7 @@ class Module:
 
 class Executable:
     def __init__(
-        self, bytecode: bytes, kernel: str, emulate: str, width: int, check: bool, /
+        self, bytecode: bytes, kernel: str, emulate: str, width: int, check: bool, optimize: bool, /
     ) -> None: ...
     def argument_types(self) -> list[str]: ...
     def run(
