@@ -68,7 +68,7 @@ def build_and_check() -> mw.Module:
 def main() -> None:
     ours, numpy = time_imports()
     print(
-        f"import mlir_warp  {ours:6.1f} ms, {ours / numpy:.2f} of NumPy's {numpy:.1f} ms (target: 2)"
+        f"import mlir_warp  {ours:6.1f} ms, {ours / numpy:.2f} of NumPy's {numpy:.0f} (target: 2)"
     )
 
     os.environ["MLIR_WARP_CACHE"] = ""
@@ -77,9 +77,7 @@ def main() -> None:
     build, *compiles = medians(build_and_check, *(partial(module.compile, chip) for chip in CHIPS))
     print(f"build and check   {build:6.1f} ms for {len(list(module.walk()))} ops")
     for chip, each in zip(CHIPS, compiles, strict=True):
-        print(
-            f"compile {chip:9} {each:6.1f} ms; building takes {build / each:.3f} (target: 0.1)"
-        )
+        print(f"compile {chip:9} {each:6.1f} ms; building takes {build / each:.3f} (target: 0.1)")
 
 
 if __name__ == "__main__":
