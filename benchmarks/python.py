@@ -17,7 +17,7 @@ import mlir_warp as mw
 
 ROUNDS = 21
 STEPS = 20
-CHIPS = ("sm_90", "gfx942")
+OUTPUTS = [("sm_90", "ptx"), ("sm_90", "cubin"), ("gfx942", "asm")]
 
 
 def processor_time() -> float:
@@ -73,11 +73,14 @@ def main() -> None:
 
     os.environ["MLIR_WARP_CACHE"] = ""
     module = build_and_check()
-    # To assembly, without ptxas or the linker: the shortest time that compiling can take.
-    build, *compiles = medians(build_and_check, *(partial(module.compile, chip) for chip in CHIPS))
+
+    def output(chip: str, form: str) -> object:
+        return getattr(module.compile(chip), form)
+
+    build, *compiles = medians(build_and_check, *(partial(output, *each) for each in OUTPUTS))
     print(f"build and check   {build:6.1f} ms for {len(list(module.walk()))} ops")
-    for chip, each in zip(CHIPS, compiles, strict=True):
-        print(f"compile {chip:9} {each:6.1f} ms; building takes {build / each:.3f} (target: 0.1)")
+    for (chip, form), each in zip(OUTPUTS, compiles, strict=True):
+        print(f"{chip:7} {form:9} {each:6.1f} ms; building takes {build / each:.3f} (target: 0.1)")
 
 
 if __name__ == "__main__":

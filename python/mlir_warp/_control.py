@@ -73,7 +73,7 @@ class Var(Arithmetic, Deferred[T]):
     @value.setter
     def value(self, value: T | Deferred[T] | float) -> None:
         scope = self._visible_scope()
-        accepted = self._class._accept(plain(value))
+        accepted: Any = value if type(value) is self._class else self._class._accept(plain(value))
         if type(accepted) is not self._class:
             raise misuse(f"expected {self._class.__name__}, but got {describe(accepted)}")
         scope.use(accepted)

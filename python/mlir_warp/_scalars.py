@@ -104,9 +104,10 @@ class Number(Value):
             raise misuse(f"expected {cls.__name__}, but got {describe(number)}")
         # The text tells 0.0 from -0.0.
         known, key = current().constants, (cls, number or repr(number))
-        if key not in known:
-            known[key] = cls._make_constant(number)
-        return known[key]  # type: ignore[return-value]
+        constant = known.get(key)
+        if constant is None:
+            constant = known[key] = cls._make_constant(number)
+        return constant  # type: ignore[return-value]
 
     @classmethod
     def _make_constant(cls, number: Any) -> Self:
@@ -234,7 +235,7 @@ def _refuse(symbol: str, cls: type[Number]) -> Exception:
     return misuse(f"{cls.__name__} has no '{symbol}'{advice.get(key, '')}")
 
 
-def binary(symbol: str, left: Any, right: object) -> Any:
+def binary(symbol: str, left: Any, right: Any) -> Any:
     cls: Any = type(left)
     if cls is not type(right) or not isinstance(left, Number):
         left, right = plain(left), plain(right)
@@ -245,7 +246,9 @@ def binary(symbol: str, left: Any, right: object) -> Any:
     name = _OPERATIONS[cls._kind].get(symbol)
     if name is None:
         raise _refuse(symbol, cls)
-    return emit("arith." + name, (promote(cls, left), promote(cls, right)), cls)
+    if type(left) is not cls:
+        left = promote(cls, left)
+    return emit("arith." + name, (left, right if type(right) is cls else promote(cls, right)), cls)
 
 
 def _divide(symbol: str, left: Any, right: object) -> Any:

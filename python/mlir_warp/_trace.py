@@ -91,7 +91,7 @@ def interned(make: Maker) -> Maker:
     made: dict[object, object] = {}
 
     def get(*key: object) -> object:
-        return made[key] if key in made else made.setdefault(key, make(*key))
+        return made.get(key) or made.setdefault(key, make(*key))
 
     return cast(Maker, get)
 
@@ -336,7 +336,9 @@ def emit(
     attributes: Mapping[str, _warp.Attribute] = NO_ATTRIBUTES,
 ) -> V:
     """Builds an op with one result and no region. Most ops come this way, so it makes few calls."""
-    scope = current()
+    scope = _thread.scope
+    if scope is None or scope.pending is not None or not scope.is_open:
+        scope = current()
     routine = scope.routine
     raws = []
     for operand in operands:
