@@ -102,7 +102,7 @@ static LogicalResult checkLaunch(gpu::LaunchFuncOp launch,
     return success();
   gpu::KernelDim3 sizes = launch.getBlockSizeOperandValues();
   for (auto [axis, size, stated] : llvm::zip_equal(
-           StringRef("xyz"), ArrayRef({sizes.x, sizes.y, sizes.z}), *shape))
+           StringRef("xyz"), std::array{sizes.x, sizes.y, sizes.z}, *shape))
     if (std::optional<int64_t> given = getConstantIntValue(size);
         given && *given != stated)
       return refuse(launch, Rule::Entry,

@@ -123,8 +123,8 @@ const ThreadTable *ThreadValues::evaluateSource(Value value) {
     gpu::KernelDim3 ids = launch.getThreadIds();
     gpu::KernelDim3 sizes = launch.getBlockSize();
     for (auto [dimension, id, size] :
-         llvm::enumerate(ArrayRef({ids.x, ids.y, ids.z}),
-                         ArrayRef({sizes.x, sizes.y, sizes.z}))) {
+         llvm::enumerate(std::array{ids.x, ids.y, ids.z},
+                         std::array{sizes.x, sizes.y, sizes.z})) {
       if (value == id)
         return getThreadIds(block, dimension);
       if (value == size)

@@ -148,7 +148,9 @@ static pid_t spawn(CrashSite &site, function_ref<bool()> work) {
        {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGTRAP})
     sigaction(number, &action, nullptr);
   rlimit memory{maxChildBytes, maxChildBytes};
-  setrlimit(RLIMIT_AS, &memory);
+  // The sanitizer reserves terabytes of addresses, and hangs without them.
+  if (!LLVM_ADDRESS_SANITIZER_BUILD)
+    setrlimit(RLIMIT_AS, &memory);
   // The parent reports a crash; what a dying library prints would garble that.
   dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
   restartClock();

@@ -24,8 +24,10 @@ def blocks(text):
 
 
 def shell(command, folder):
+    # With sanitizers, Python and mlir-opt need their runtime before they load our libraries.
+    preload = shlex.split(os.environ.get("PRELOAD", ""))
     return subprocess.run(
-        ["bash", "-o", "pipefail", "-c", command],
+        [*preload, "bash", "-o", "pipefail", "-c", command],
         cwd=folder,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -103,7 +105,7 @@ CHECKS = {"mlir": check_module, "console": check_session, "sh": check_build_comm
 def check_python(page, folder):
     command = [sys.executable, Path(__file__).with_name("run_python.py"), page]
     words = shlex.join(str(Path(each).absolute()) for each in command)
-    result = shell(f"MLIR_WARP_CACHE=cache {os.environ.get('PRELOAD', '')} {words}", folder)
+    result = shell(f"MLIR_WARP_CACHE=cache {words}", folder)
     if result.returncode != 0:
         yield f"{page}: error: in Python:\n{result.stdout}"
 
