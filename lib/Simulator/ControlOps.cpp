@@ -90,15 +90,21 @@ static void translateFor(Translator &t, scf::ForOp op) {
   });
   t.place(body);
   t.emitCopy(carried, t.translateBody(op.getRegion()));
-  t.emit([=](Warp &warp) {
+  t.emit([=](Warp &warp) -> LogicalResult {
+    // Compiled code compares the counter after the step, and would go on.
+    if (LaneMask wrapping = filterLanes(warp.active, [&](unsigned lane) {
+          return warp.read(step, lane) >
+                 lowBits<Bits>(counter.bits) - (warp.read(counter, lane) ^ sign);
+        }))
+      return warp.report(wrapping, "overflows its counter");
     warp.active = filterLanes(warp.active, [&](unsigned lane) {
-      Bits value = warp.read(counter, lane);
-      Bits stride = warp.read(step, lane);
-      warp.write(counter, lane, value + stride);
-      return stride < (warp.read(upper, lane) ^ sign) - (value ^ sign);
+      warp.write(counter, lane,
+                 warp.read(counter, lane) + warp.read(step, lane));
+      return (warp.read(counter, lane) ^ sign) < (warp.read(upper, lane) ^ sign);
     });
     if (warp.active)
       warp.jump(body);
+    return success();
   });
   t.place(end);
   t.emitRestoreActive(outer);

@@ -27,11 +27,11 @@ func.func @signed_bounds(%t: i32) -> i32 {
 
 func.func @unsigned_bounds(%t: i32) -> i32 {
   // EXPECT: 3
-  %cm1 = arith.constant -1 : i32
+  %end = arith.constant 0xE0000000 : i32
   %c0 = arith.constant 0 : i32
   %c1 = arith.constant 1 : i32
-  %step = arith.constant 0x70000000 : i32
-  %r = scf.for unsigned %k = %t to %cm1 step %step iter_args(%n = %c0) -> i32 : i32 {
+  %step = arith.constant 0x50000000 : i32
+  %r = scf.for unsigned %k = %t to %end step %step iter_args(%n = %c0) -> i32 : i32 {
     %next = arith.addi %n, %c1 : i32
     scf.yield %next : i32
   }

@@ -97,6 +97,16 @@ func.func @zero_step(%t: i32) -> i32 {
   return %t : i32
 }
 
+func.func @counter_overflow(%t: i32) -> i32 {
+  %first = arith.constant 0 : i8
+  %end = arith.constant 100 : i8
+  %step = arith.constant 64 : i8
+  // FAULT: 'scf.for' overflows its counter
+  scf.for %k = %first to %end step %step : i8 {
+  }
+  return %t : i32
+}
+
 func.func @endless_loop(%t: i32) -> i32 {
   %true = arith.constant true
   // FAULT: 'scf.while' is still running after 100000 steps
