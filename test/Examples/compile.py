@@ -10,6 +10,8 @@ from pathlib import Path
 EM_CUDA, EM_AMDGPU = 190, 224
 TARGETS = [
     *((f"sm_{number}", 32) for number in (75, 80, 86, 87, 89, 90, 100, 103, 110, 120)),
+    ("sm_100a", 32),
+    ("sm_103a", 32),
     ("gfx90a", 64),
     ("gfx942", 64),
     ("gfx1100", 32),

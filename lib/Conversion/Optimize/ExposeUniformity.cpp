@@ -10,6 +10,7 @@
 #include "Optimize.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/PatternMatch.h"
 #include "warp/Analysis/Uniformity.h"
@@ -52,6 +53,12 @@ private:
 };
 } // namespace
 
+/// An `scf.for` frees its allocas after each trip, and an `scf.while` does not.
+static bool allocates(scf::ForOp loop) {
+  return loop.walk([](memref::AllocaOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
 /// Whether `op` makes a uniform value out of one that is not.
 bool Exposer::startsUniformity(Operation *op) {
   if (auto assumption = dyn_cast<AssumeUniformOp>(op))
@@ -86,7 +93,10 @@ bool Exposer::isPlain(Value value, unsigned &fuel) {
 
 bool Exposer::visit(Region &region) {
   bool lanesMeet = false;
-  for (Operation &op : region.getOps()) {
+  if (region.empty())
+    return false;
+  // Only some lanes may reach a block after the first.
+  for (Operation &op : region.front()) {
     lanesMeet |= getUsedHandle(&op) || isBarrier(&op);
     if (vendor == Vendor::AMD && startsUniformity(&op) &&
         !op.getResult(0).getType().isInteger(1))
@@ -101,9 +111,11 @@ bool Exposer::visit(Region &region) {
       continue;
     lanesMeet = true;
     if (auto loop = dyn_cast<scf::ForOp>(op)) {
-      if (!llvm::all_of(op.getOperands().take_front(3), [&](Value bound) {
-            return isUniform(bound) && isPlain(bound);
-          }))
+      auto isPlainBound = [&](Value bound) {
+        return isUniform(bound) && isPlain(bound);
+      };
+      if (!llvm::all_of(op.getOperands().take_front(3), isPlainBound) &&
+          !allocates(loop))
         loops.push_back(loop);
       continue;
     }

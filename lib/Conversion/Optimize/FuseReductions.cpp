@@ -37,7 +37,7 @@ static Operation *findFirstUser(Operation *op) {
   Operation *first = &block->back();
   for (Operation *user : op->getUsers())
     if (user = block->findAncestorOpInBlock(*user);
-        user->isBeforeInBlock(first))
+        user && user->isBeforeInBlock(first))
       first = user;
   return first;
 }

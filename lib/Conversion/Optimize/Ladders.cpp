@@ -135,22 +135,27 @@ static void unrollLadders(const DeviceCode &code, const Routine &routine,
     if (isa<scf::ForOp, scf::WhileOp>(op) && isLadderLoop(op))
       loops.push_back(op);
   });
+  // The analysis remembers values by address, so none is erased before the end.
+  ThreadValues known(code, width);
+  SmallVector<Operation *> dead;
   for (Operation *loop : loops) {
-    // It remembers values by address, so it must not outlive any of them.
-    ThreadValues known(code, width);
-    IRRewriter rewriter(loop);
+    OpBuilder builder(loop);
     Operation *before = loop->getPrevNode();
     Results results = isa<scf::ForOp>(loop)
-                          ? unroll(rewriter, cast<scf::ForOp>(loop), known)
-                          : unroll(rewriter, cast<scf::WhileOp>(loop), known);
+                          ? unroll(builder, cast<scf::ForOp>(loop), known)
+                          : unroll(builder, cast<scf::WhileOp>(loop), known);
     if (results) {
       used.insert(SelectionRule::UnrollLadder);
-      rewriter.replaceOp(loop, *results);
+      loop->replaceAllUsesWith(*results);
+      dead.push_back(loop);
       continue;
     }
-    while (loop->getPrevNode() != before)
-      loop->getPrevNode()->erase();
+    for (Operation *copy = loop->getPrevNode(); copy != before;
+         copy = copy->getPrevNode())
+      dead.push_back(copy);
   }
+  for (Operation *op : dead)
+    op->erase();
 }
 
 //===----------------------------------------------------------------------===//

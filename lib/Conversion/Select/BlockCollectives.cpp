@@ -27,7 +27,8 @@ static constexpr StringLiteral scratchMark = "block_scratch";
 /// Up to this many words, one thread reads and combines all of an inbox faster
 /// than shuffles would.
 static constexpr unsigned maxWordsInRegisters = 8;
-/// The words that an inbox may add to the kernel's workgroup memory.
+/// What inboxes of their own may add to a kernel's workgroup memory.
+static constexpr unsigned maxOwnInboxes = 4;
 static constexpr unsigned maxOwnWords = 64;
 
 static unsigned getMaxWarps(const Emitter &emit) {
@@ -75,8 +76,9 @@ namespace {
 class Exchange {
 public:
   Exchange(Emitter &emit, const Group &warp, Operation *op,
-           SymbolTableCollection &symbols)
-      : emit(emit), warp(warp), op(op), symbols(symbols) {}
+           SymbolTableCollection &symbols, unsigned &ownInboxes)
+      : emit(emit), warp(warp), op(op), symbols(symbols),
+        ownInboxes(ownInboxes) {}
 
   Values reduce(const Combiner &combiner, ValueRange values);
   Values scan(BlockScanOp scan);
@@ -100,6 +102,7 @@ private:
   const Group &warp;
   Operation *op;
   SymbolTableCollection &symbols;
+  unsigned &ownInboxes;
   Value scratch;
   bool hasOwnInbox = false;
 };
@@ -167,8 +170,9 @@ Group Exchange::getHolders() const {
 /// Takes `totals` from the last lane of each warp, and lets all read the inbox.
 Values Exchange::withTotals(ValueRange totals, function_ref<Values()> combine) {
   hasOwnInbox =
-      runsOnce(op) &&
+      runsOnce(op) && ownInboxes < maxOwnInboxes &&
       packWords(emit, totals).size() * getMaxWarps(emit) <= maxOwnWords;
+  ownInboxes += hasOwnInbox;
   Value isLast = emit.eq(emit.lane(), emit.highestLane(warp.lanes));
   store(isLast, Inbox, emit.warp(), totals);
   gpu::BarrierOp::create(emit);
@@ -321,12 +325,13 @@ Values Exchange::broadcast(ValueRange values) {
 
 FailureOr<Values> warp::emitBlockCollective(Emitter &emit, const Group &warp,
                                             Operation *op,
-                                            SymbolTableCollection &symbols) {
+                                            SymbolTableCollection &symbols,
+                                            unsigned &ownInboxes) {
   if (getMaxWarps(emit) > emit.width)
     return emit.emitError("a block-wide op needs a known block of at most ")
            << emit.width * emit.width << " threads when a warp has "
            << emit.width << " lanes";
-  Exchange exchange(emit, warp, op, symbols);
+  Exchange exchange(emit, warp, op, symbols, ownInboxes);
   Values results =
       TypeSwitch<Operation *, Values>(op)
           .Case([&](BlockReduceOp reduce) {

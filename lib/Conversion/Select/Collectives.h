@@ -63,10 +63,11 @@ Values emitSort(Emitter &emit, const Group &group, SortOp op);
 // BlockCollectives.cpp
 
 /// Lowers a block-wide op, given the group of the whole warp. Its `readers` are
-/// those of the block.
+/// those of the block. `ownInboxes` counts the routine's unshared buffers.
 FailureOr<Values> emitBlockCollective(Emitter &emit, const Group &warp,
                                       Operation *op,
-                                      SymbolTableCollection &symbols);
+                                      SymbolTableCollection &symbols,
+                                      unsigned &ownInboxes);
 
 } // namespace mlir::warp
 

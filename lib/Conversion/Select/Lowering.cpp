@@ -91,6 +91,7 @@ private:
   DenseSet<Operation *> erasable;
   /// Ops that were lowered together with an earlier one.
   DenseSet<Operation *> done;
+  unsigned ownInboxes = 0;
   bool hasFailed = false;
 };
 } // namespace
@@ -420,7 +421,7 @@ Values RoutineLowering::lowerCollective(Emitter &emit, Operation *op) {
       .Default([&](Operation *) {
         group.readers = site.onlyFirstReads ? Readers::First : Readers::All;
         FailureOr<Values> results =
-            emitBlockCollective(emit, group, op, symbols);
+            emitBlockCollective(emit, group, op, symbols, ownInboxes);
         hasFailed |= failed(results);
         return results.value_or(Values());
       });

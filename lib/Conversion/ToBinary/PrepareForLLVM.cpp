@@ -127,6 +127,21 @@ static void hoistAllocas(gpu::GPUModuleOp module) {
   }
 }
 
+/// On AMD chips the stack has an address space of its own.
+static void allocatePrivately(memref::AllocaOp alloca) {
+  MemRefType type = alloca.getType();
+  if (type.getMemorySpace())
+    return;
+  OpBuilder builder(alloca->getContext());
+  builder.setInsertionPointAfter(alloca);
+  alloca.getResult().setType(
+      MemRefType(MemRefType::Builder(type).setMemorySpace(
+          builder.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Private))));
+  auto generic =
+      memref::MemorySpaceCastOp::create(builder, alloca.getLoc(), type, alloca);
+  alloca.getResult().replaceAllUsesExcept(generic, generic);
+}
+
 /// Upstream compares only the low 32 bits, so switch on the case's number.
 static void numberCases(scf::IndexSwitchOp choice) {
   ImplicitLocOpBuilder builder(choice.getLoc(), choice);
@@ -188,6 +203,7 @@ LogicalResult warp::prepareForLLVM(gpu::GPUModuleOp module, Vendor vendor) {
   module.walk(numberCases);
   module.walk(expandGlobalId);
   if (vendor == Vendor::AMD) {
+    module.walk(allocatePrivately);
     module.walk(boundBlockId);
     module.walk(replaceWithTrap);
     anchorLoops(module);

@@ -281,7 +281,7 @@ def _idioms() -> Iterator[Family]:
     yield Family(
         [
             (
-                Ladder(*choice),  # type: ignore[arg-type]
+                Ladder(*choice),
                 {
                     **dict(zip(names, choice, strict=True)),
                     "sum": choice[0] if choice[0].name == "add" else None,
