@@ -22,6 +22,7 @@ add_warp_library(WarpConversion
   Select/Reductions.cpp
   Select/Select.cpp
   Select/Shuffles.cpp
+  Select/Sites.cpp
   Select/Sort.cpp
   Select/VectorReductions.cpp
   Select/WarpToGPU.cpp

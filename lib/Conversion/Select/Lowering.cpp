@@ -16,53 +16,28 @@
 #include "Collectives.h"
 #include "Masks.h"
 #include "Payload.h"
+#include "Sites.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Iterators.h"
-#include "warp/Analysis/Uniformity.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::warp;
 
 namespace {
-/// An op to lower, and what is known at it before any op has changed.
-struct Site {
-  Operation *op;
-  const LaneNode *executing;
-  /// The widths, which are powers of two, at which the whole warp runs it.
-  unsigned wholeWarpWidths;
-  /// For a reduction: whether only the first lane of the warp, or the first
-  /// thread of the block, uses the total.
-  bool onlyFirstReads = false;
-  /// For a shuffle: whether its offset is uniform over the warp.
-  bool hasUniformOffset = false;
-  /// For `warp.mask.count_below`: whether each lane names its own number.
-  bool namesOwnLane = false;
-  /// For a `warp.on`: the next op, if it runs all the other lanes.
-  OnOp complement = {};
-};
-
 class RoutineLowering {
 public:
   RoutineLowering(const Routine &routine, const HandleAnalysis &handles,
-                  SymbolTableCollection &symbols)
-      : routine(routine), handles(handles), symbols(symbols) {}
+                  SymbolTableCollection &symbols, SmallVector<Site> sites)
+      : routine(routine), handles(handles), symbols(symbols),
+        sites(std::move(sites)) {}
 
-  void findSites(std::deque<UniformityAnalysis> &analyses, bool optimizes);
   LogicalResult run(ArrayRef<const LaneTarget *> targets,
                     SelectionRules &usedRules);
 
 private:
-  void findSites(Region &region, Site around,
-                 std::deque<UniformityAnalysis> &analyses);
-  void findShortcuts(Site &site, UniformityAnalysis &analysis) const;
-  OnOp findComplement(OnOp on) const;
-  bool hasFullWarps(unsigned width) const {
-    return routine.block && countThreads(*routine.block) % width == 0;
-  }
-
   void lower(Operation *op);
   void lowerOn(OnOp on);
   void lowerDiverge(DivergeOp diverge);
@@ -97,90 +72,6 @@ private:
 } // namespace
 
 //===----------------------------------------------------------------------===//
-// Sites
-//===----------------------------------------------------------------------===//
-
-void RoutineLowering::findSites(std::deque<UniformityAnalysis> &analyses,
-                                bool optimizes) {
-  Site start{routine.op, nullptr, 0};
-  if (Value root = routine.rootHandle) {
-    start.executing = handles.lookup(root)->lanes;
-    std::optional<LaneSet> set = getStaticSet(root.getType());
-    for (const UniformityAnalysis &analysis : analyses)
-      if (set ? set->isAll()
-              : isKernel(routine.op) && hasFullWarps(analysis.getWidth()))
-        start.wholeWarpWidths |= analysis.getWidth();
-  }
-  findSites(routine.getBody(), start, analyses);
-  if (optimizes)
-    for (Site &found : sites)
-      findShortcuts(found, analyses.front());
-}
-
-OnOp RoutineLowering::findComplement(OnOp on) const {
-  auto next = dyn_cast<OnOp>(on->getNextNode());
-  auto split = on.getHandle().getDefiningOp<DivergeOp>();
-  if (!next || !split || next.getHandle() == on.getHandle() ||
-      next.getHandle().getDefiningOp() != split ||
-      split->getBlock() != on->getBlock() ||
-      !splitsExecutingLanes(split, routine, handles) ||
-      llvm::any_of(on->getUsers(),
-                   [&](Operation *user) { return next->isAncestor(user); }))
-    return {};
-  return next;
-}
-
-void RoutineLowering::findShortcuts(Site &site,
-                                    UniformityAnalysis &analysis) const {
-  unsigned width = analysis.getWidth();
-  auto isReadByFirstOf = [&](unsigned size) {
-    FirstThreads first(analysis.getThreadValues(), handles, size, width);
-    return llvm::all_of(site.op->getResults(), [&](Value total) {
-      return first.areOnlyReadersOf(total);
-    });
-  };
-  if (isa<ReduceOp>(site.op))
-    site.onlyFirstReads = isReadByFirstOf(width);
-  else if (isa<BlockReduceOp>(site.op) && routine.block)
-    site.onlyFirstReads = isReadByFirstOf(countThreads(*routine.block));
-  else if (auto shuffle = dyn_cast<ShuffleOp>(site.op))
-    site.hasUniformOffset =
-        analysis.isUniform(shuffle.getOffset(), Scope::warp());
-  else if (auto count = dyn_cast<MaskCountBelowOp>(site.op))
-    site.namesOwnLane =
-        isLaneNumber(count.getPosition(), analysis.getThreadValues(), width);
-  else if (auto on = dyn_cast<OnOp>(site.op))
-    site.complement = findComplement(on);
-}
-
-void RoutineLowering::findSites(Region &region, Site around,
-                                std::deque<UniformityAnalysis> &analyses) {
-  for (Operation &op : region.getOps()) {
-    Site here = around;
-    here.op = &op;
-    bool isWarpOp = isa_and_present<WarpDialect>(op.getDialect());
-    if (isWarpOp ? !isa<YieldOp>(op) : static_cast<bool>(getUsedHandle(&op)))
-      sites.push_back(here);
-    if (!op.getNumRegions() ||
-        isa<CombiningOpInterface, gpu::LaunchOp, FunctionOpInterface>(op))
-      continue;
-
-    if (auto on = dyn_cast<OnOp>(op)) {
-      here.executing = handles.lookup(on.getHandle())->lanes;
-      if (here.executing != around.executing)
-        here.wholeWarpWidths = 0;
-    } else {
-      for (UniformityAnalysis &analysis : analyses)
-        if ((here.wholeWarpWidths & analysis.getWidth()) &&
-            !analysis.isUniformBranch(&op, Scope::warp()))
-          here.wholeWarpWidths &= ~analysis.getWidth();
-    }
-    for (Region &nested : op.getRegions())
-      findSites(nested, here, analyses);
-  }
-}
-
-//===----------------------------------------------------------------------===//
 // Handles
 //===----------------------------------------------------------------------===//
 
@@ -203,7 +94,7 @@ Group RoutineLowering::getGroup(Emitter &emit, Value handle) {
   group.bound = info.bound.getMask(width);
   group.span = std::min(info.tileSize, width);
   group.positions = getPositionCount(handle.getType(), width);
-  group.isExact = info.isExact || (!info.keys && hasFullWarps(width));
+  group.isExact = info.isExact || (!info.keys && hasFullWarps(routine, width));
   // A group that is the whole warp is there: the checker has seen to that.
   group.wholeWarpRuns =
       (site.wholeWarpWidths & width) ||
@@ -240,7 +131,7 @@ Value RoutineLowering::isMember(Emitter &emit, Value handle) {
 
 void RoutineLowering::lowerEntry(EntryOp entry) {
   groupMasks[handles.lookup(entry)] = emitErasable([&](Emitter &emit) {
-    if (hasFullWarps(emit.width) || !isDynamicHandle(entry.getType()))
+    if (hasFullWarps(routine, emit.width) || !isDynamicHandle(entry.getType()))
       return Values{emit.mask(lowLanes(emit.width))};
     emit.use(SelectionRule::EntryMask);
     Value firstThread = emit.mul(emit.warp(), emit.width);
@@ -571,8 +462,9 @@ LogicalResult warp::lowerWarpOps(Operation *root,
     for (const LaneTarget *target : targets)
       analyses.emplace_back(code, handles, target->width);
     for (const Routine &routine : code.getRoutines())
-      lowerings.emplace_back(routine, handles, symbols)
-          .findSites(analyses, targets.front()->optimizes);
+      lowerings.emplace_back(
+          routine, handles, symbols,
+          findSites(routine, handles, analyses, targets.front()->optimizes));
   }
   for (RoutineLowering &lowering : lowerings)
     if (failed(lowering.run(targets, usedRules)))
