@@ -9,6 +9,7 @@ from types import FunctionType
 from typing import Any, NoReturn, ParamSpec, TypeVar, overload
 
 from ._aggregates import resolve
+from ._captures import Captures
 from ._compiled import Compiled
 from ._errors import ArgumentError, Location, TraceError, misuse, user_frame
 from ._launch import Launch, Size
@@ -72,34 +73,36 @@ class _Source:
 
 
 class Kernel:
-    """A kernel, which is traced and checked when it is first used."""
+    """A kernel, which is traced and checked at its first use, and when what it reads changes."""
 
     def __init__(self, function: Callable[..., object], block: Size | None = None) -> None:
         self._source = _Source(function)
         self._name: str = getattr(function, "__name__", self._source.original.__name__)
         self._block = to_block(block)
         self._traced: Module | None = None
-        self._is_checked = False
+        self._captures: Captures | None = None
+        self._checked: Module | None = None
         self._lock = threading.RLock()
         functools.update_wrapper(self, function)
 
     def _trace(self) -> Module:
         with self._lock:
-            if self._traced is None:
+            if not self._traced or not self._captures or self._captures.have_changed():
                 module, source = Module(), self._source
                 annotations = source.annotations()
                 types = {name: annotations.get(name) for name in source.names}
                 source.trace(module, self._name, types, is_kernel=True, block=self._block)
-                self._traced = module
+                # Afterwards, so that what the function itself changes does not count.
+                self._traced, self._captures = module, Captures(source.function)
             return self._traced
 
     @property
     def module(self) -> Module:
         """The kernel's IR. Reading it raises if the kernel breaks a rule."""
         module = self._trace()
-        if not self._is_checked:
+        if module is not self._checked:
             module.check()
-            self._is_checked = True
+            self._checked = module
         return module
 
     def check(self, width: int | None = None) -> None:
