@@ -14,6 +14,9 @@ class Compiled:
         self._bytecode = module.bytecode()
         # Without locations, so that a kernel that moves in its file is not compiled again.
         self._content = module.operation().text(True, False)
+        if '"cf.assert"' in self._content:
+            # Its file and line are compiled into the message.
+            self._content = module.operation().text(True, True)
         self._outputs: dict[str, bytes] = {}
         self._output("asm")
 

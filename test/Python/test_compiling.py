@@ -129,3 +129,15 @@ def test_processes_share_the_cache(start_python, compilations, cache):
     expected = "".join(mw.Module.load(BUTTERFLY).compile(chip).asm + "\n" for chip in mw.chips)
     assert outputs == [expected] * 3
     assert not compilations and len(list(cache.iterdir())) == len(mw.chips)
+
+
+def test_a_cached_assertion_names_its_own_file():
+    for file in "first.mlir", "second.mlir":
+        module = mw.Module.parse(f"""
+            gpu.module @kernels {{
+              gpu.func @k(%holds: i1) kernel {{
+                cf.assert %holds, "no" loc("{file}":1:1)
+                gpu.return
+              }}
+            }}""")
+        assert file in module.compile("sm_90").llvm
