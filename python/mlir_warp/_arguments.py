@@ -120,7 +120,7 @@ def _pass_buffer(cls: type[Buffer[Any]], given: object, knows_sign: bool) -> tup
             f"has the strides {view.strides}, but must be contiguous and row-major; "
             "'numpy.ascontiguousarray' makes such a copy"
         )
-    if cls._holds_bytes():
+    if cls._holds_bytes:
         sizes, inner = sizes[: len(cls._shape)], [size_of(cls._element)]
     return view, sizes + inner
 

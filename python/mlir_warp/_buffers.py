@@ -2,6 +2,7 @@
 
 import functools
 import math
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NoReturn, TypeVar
 
@@ -10,7 +11,7 @@ from ._aggregates import Array, Struct, Vector, element_type, size_of, vector
 from ._control import Var, if_
 from ._errors import misuse, whole_number
 from ._native import _warp
-from ._scalars import Deferred, Integer, Number, attribute, case, i1, i8, index, plain
+from ._scalars import Deferred, Integer, Number, attribute, case, i1, i8, i64, index, plain
 from ._trace import Scope, Value, current, describe, emit, interned
 
 T = TypeVar("T", bound=Value)
@@ -35,6 +36,8 @@ class Buffer(Value, Generic[T]):
     _element: ClassVar[type[Any]]
     _shape: ClassVar[Shape] = (None,)
     _is_shared: ClassVar[bool] = False
+    # Whether each element is a row of bytes in the IR.
+    _holds_bytes: ClassVar[bool] = False
 
     if not TYPE_CHECKING:
 
@@ -49,17 +52,12 @@ class Buffer(Value, Generic[T]):
             return buffer(element, cls._shape)
 
     @classmethod
-    def _holds_bytes(cls) -> bool:
-        """A memref cannot hold a struct, so each is a row of bytes."""
-        return issubclass(cls._element, Struct | Array)
-
-    @classmethod
     def _make_type(cls) -> _warp.Type:
         if not hasattr(cls, "_element"):
             raise misuse(f"name the type of the elements, as in 'mw.{cls.__name__}[mw.f32]'")
         shape = [-1 if size is None else size for size in cls._shape]
         space = attribute("#gpu.address_space<workgroup>") if cls._is_shared else None
-        if cls._holds_bytes():
+        if cls._holds_bytes:
             return _warp.Type.memref(i8._type(), [*shape, size_of(cls._element)], space)
         return _warp.Type.memref(cls._element._type(), shape, space)
 
@@ -102,15 +100,17 @@ class Buffer(Value, Generic[T]):
 
     def __getitem__(self, subscript: Subscript) -> T:
         loaded: T
-        if self._holds_bytes():
+        if self._holds_bytes:
             loaded = self._load_part(self._indices(subscript), self._element, 0)
         else:
             loaded = emit("memref.load", (self, *self._indices(subscript)), self._element)
         return loaded
 
     def __setitem__(self, subscript: Subscript, value: T | Deferred[T] | float) -> None:
+        if isinstance(value, Var):
+            value._check_unchanged(sys._getframe(1))
         stored, indices = self._element._accept(plain(value)), self._indices(subscript)
-        if self._holds_bytes():
+        if self._holds_bytes:
             self._store_part(indices, stored, 0)
         else:
             current().append("memref.store", (stored, self, *indices), ())
@@ -154,6 +154,8 @@ class Buffer(Value, Generic[T]):
         row = emit("vector.load", operands, vector(i8, size_of(cls)), self._access(offset, cls))
         if cls is i1:
             return row[0] != 0
+        if cls is index:
+            return index(emit("vector.bitcast", (row,), vector(i64, 1))[0])
         return (emit("vector.bitcast", (row,), vector(cls, 1)))[0]
 
     def _store_part(self, indices: list[index], value: Any, offset: int) -> None:
@@ -163,7 +165,7 @@ class Buffer(Value, Generic[T]):
                 part = value._get(number) if isinstance(value, Struct) else value[number]
                 self._store_part(indices, part, offset + at)
             return
-        one = vector(i8 if cls is i1 else cls, 1)(value)
+        one = vector({i1: i8, index: i64}.get(cls, cls), 1)(value)
         row = emit("vector.bitcast", (one,), vector(i8, size_of(cls)))
         operands = row, self, *indices, index(offset)
         current().append("vector.store", operands, (), self._access(offset, cls))
@@ -200,14 +202,27 @@ def _parts_of(cls: type[Any]) -> list[tuple[type[Any], int]]:
     return []
 
 
+def _needs_bytes(element: type[Any]) -> bool:
+    """A memref holds no struct. Unlike NumPy, LLVM pads 3 floats to 4 and packs truth values."""
+    if issubclass(element, Vector):
+        return element._size.bit_count() != 1 or element._element is i1
+    return issubclass(element, Struct | Array)
+
+
+def _laid_out(element: type[Any], shape: Shape, is_shared: bool) -> type[Buffer[Any]]:
+    return buffer_of(element, shape, is_shared, _needs_bytes(element))
+
+
 @interned
-def buffer_of(element: type[Any], shape: Shape, is_shared: bool) -> type[Buffer[Any]]:
+def buffer_of(
+    element: type[Any], shape: Shape, is_shared: bool, holds_bytes: bool
+) -> type[Buffer[Any]]:
     family = {2: Buffer2D, 3: Buffer3D}.get(len(shape), Buffer)
     name = f"{family.__name__}[{element.__name__}]"
     if shape != family._shape:
         name = f"buffer({element.__name__}, {shape})"
     members = {"__slots__": (), "_element": element, "_shape": shape, "_is_shared": is_shared}
-    return type(name, (family,), members)
+    return type(name, (family,), {**members, "_holds_bytes": holds_bytes})
 
 
 def _to_shape(shape: object, is_static: bool) -> Shape:
@@ -223,7 +238,7 @@ def _to_shape(shape: object, is_static: bool) -> Shape:
 
 def buffer(element: object, shape: int | Sequence[int | None] | None) -> type[Buffer[Any]]:
     """The type of a buffer of this shape, where None is a size known at run time."""
-    return buffer_of(element_type(element), _to_shape(shape, is_static=False), False)
+    return _laid_out(element_type(element), _to_shape(shape, is_static=False), False)
 
 
 def _entry_scope() -> Scope:
@@ -238,16 +253,16 @@ def shared(element: type[T], shape: int | Sequence[int]) -> Buffer[T]:
     entry = _entry_scope()
     if entry.routine.shared_count is None:
         raise misuse("only a kernel makes workgroup memory; pass it to a function as an argument")
-    made = entry.add_argument(buffer_of(element_type(element), _to_shape(shape, True), True))
+    made = entry.add_argument(_laid_out(element_type(element), _to_shape(shape, True), True))
     entry.routine.shared_count += 1
     return made
 
 
 def local(element: type[T], shape: int | Sequence[int]) -> Buffer[T]:
     """Private memory of each thread, which lasts as long as the kernel or function."""
-    cls = buffer_of(element_type(element), _to_shape(shape, True), False)
+    cls = _laid_out(element_type(element), _to_shape(shape, True), False)
     attributes = {"operandSegmentSizes": _warp.Attribute.i32_array([0, 0])}
-    if cls._holds_bytes():
+    if cls._holds_bytes:
         attributes["alignment"] = case(16)
     (made,) = _entry_scope().append("memref.alloca", (), (cls,), attributes)
     return made  # type: ignore[no-any-return]

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from types import CodeType, FrameType
 from typing import Any, Generic, NoReturn, Self, TypeVar
 
 from ._errors import misuse
@@ -26,7 +27,7 @@ Bound = Integer | Deferred[Integer] | int
 
 def _update(symbol: str) -> Callable[[Any, Operand], Any]:
     def update(self: "Var[Any]", other: Operand) -> "Var[Any]":
-        self.value = binary(symbol, self.value, other)
+        self._assign(binary(symbol, self.value, other))
         return self
 
     return update
@@ -45,7 +46,7 @@ class Var(Arithmetic, Deferred[T]):
     It needs no memory, but becomes results and arguments of the branches and loops that assign it.
     """
 
-    __slots__ = ("_class", "_declaration", "_scope")
+    __slots__ = ("_class", "_declaration", "_last_store", "_scope")
     __array_ufunc__ = None
 
     def __init__(self, initial: T | Deferred[T]) -> None:
@@ -55,6 +56,7 @@ class Var(Arithmetic, Deferred[T]):
                 f"a variable needs a type, as in 'mw.var(mw.f32(0))', not {describe(value)}"
             )
         self._class = type(value)
+        self._last_store: tuple[CodeType, int, int] | None = None
         self._scope = current()
         self._scope.use(value)
         self._declaration = _Declaration(self._class, self._scope)
@@ -72,6 +74,23 @@ class Var(Arithmetic, Deferred[T]):
 
     @value.setter
     def value(self, value: T | Deferred[T] | float) -> None:
+        frame = sys._getframe(1)
+        if isinstance(value, Var):
+            value._check_unchanged(frame)
+        self._assign(value)
+        self._last_store = frame.f_code, frame.f_lineno, frame.f_lasti
+
+    def _check_unchanged(self, frame: FrameType) -> None:
+        """In `a.value, b.value = b, a`, the second store would read the new `a`."""
+        if self._last_store:
+            code, line, offset = self._last_store
+            if code is frame.f_code and offset < frame.f_lasti and line == frame.f_lineno:
+                raise misuse(
+                    "this line assigns a variable and then stores it, which gives its new value; "
+                    "write '.value' on the right too, as in 'a.value, b.value = b.value, a.value'"
+                )
+
+    def _assign(self, value: object) -> None:
         scope = self._visible_scope()
         accepted: Any = value if type(value) is self._class else self._class._accept(plain(value))
         if type(accepted) is not self._class:
@@ -82,6 +101,10 @@ class Var(Arithmetic, Deferred[T]):
     __iadd__, __isub__, __imul__, __itruediv__ = map(_update, "+-*/")
     __ifloordiv__, __imod__, __ilshift__, __irshift__ = map(_update, ("//", "%", "<<", ">>"))
     __iand__, __ior__, __ixor__ = map(_update, "&|^")
+
+    def __ipow__(self, exponent: object) -> Self:
+        self._assign(self**exponent)
+        return self
 
     def __bool__(self) -> bool:
         return bool(self.value)
@@ -102,6 +125,8 @@ class Construct(Generic[R]):
     """The `with` block of one region. Python runs it once, to build that region."""
 
     _loops = False
+    # What a loop runs before each trip.
+    _test: Callable[[], Condition] | None = None
 
     def __init__(self) -> None:
         self._outer = innermost()
@@ -137,7 +162,7 @@ class Construct(Generic[R]):
         self._inner.close(failed=kind is not None)
         if kind is None:
             for watch, frame in zip(watches, frames_of_with(sys._getframe(1)), strict=False):
-                watch.check(frame, self._loops)
+                watch.check(frame, self._loops, self._test)
             self._end()
 
     def __iter__(self) -> NoReturn:
@@ -261,6 +286,7 @@ def for_(start: Bound, stop: Bound | None = None, step: Bound = 1) -> Construct[
 
 class _While(Construct[None]):
     _loops = True
+    _test: Callable[[], Condition]
 
     def __init__(self, condition: Callable[[], Condition]) -> None:
         if not callable(condition):

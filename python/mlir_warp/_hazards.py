@@ -7,11 +7,11 @@ binds anew, cannot mean what it seems to.
 import itertools
 import linecache
 import re
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from ._errors import PACKAGE_FOLDER, Location, misuse
-from ._scalars import Deferred
+from ._scalars import Deferred, plain
 from ._trace import Value
 
 _GENERATOR_FLAG = 0x20
@@ -40,7 +40,8 @@ class Watch:
         is_ours = frame.f_code.co_filename.startswith(PACKAGE_FOLDER)
         self.before: dict[str, Any] | None = None if is_ours else dict(frame.f_locals)
 
-    def check(self, frame: FrameType, loops: bool) -> None:
+    def check(self, frame: FrameType, loops: bool, test: object) -> None:
+        """`test` is the condition of a `while_`."""
         # Through an ExitStack, the block is not the text of one statement.
         if self.before is None or frame is not self.frame:
             return
@@ -48,7 +49,7 @@ class Watch:
         after = frame.f_locals
         for name, old in self.before.items():
             new = after.get(name, old)
-            if new is not old and _is_data(old) and self._is_misread(name, old, new, loops):
+            if new is not old and _is_data(old) and self._is_misread(name, new, loops, test):
                 raise misuse(
                     f"this block binds '{name}' anew, which Python does once while it traces, not "
                     f"each time the kernel runs the block; declare '{name} = mw.var(...)' before "
@@ -56,12 +57,26 @@ class Watch:
                     at=Location(frame.f_code.co_filename, self.line, 0),
                 )
 
-    def _is_misread(self, name: str, old: object, new: object, loops: bool) -> bool:
+    def _is_misread(self, name: str, new: object, loops: bool, test: object) -> bool:
+        assert self.before
         code, end = self.frame.f_code, self.frame.f_lasti
-        if loops and not _has_ended(old) and _is_read(code, name, self.start, end):
+        readers = {key for key, thing in self.before.items() if self._captures(thing, name)}
+        repeats = loops and not _has_ended(self.before[name])
+        if repeats and (
+            self._captures(test, name) or _is_read(code, name, readers, self.start, end)
+        ):
             return True
         # A value whose region has ended gives its own error when it is used.
-        return not _has_ended(new) and _is_read(code, name, end)
+        return not _has_ended(new) and _is_read(code, name, readers, end)
+
+    def _captures(self, thing: object, name: str) -> bool:
+        """Whether `thing` is a function that reads this frame's `name`."""
+        if not isinstance(thing, FunctionType):
+            return False
+        if thing.__globals__ is self.frame.f_locals:
+            return name in thing.__code__.co_names
+        own = self.frame.f_code
+        return name in thing.__code__.co_freevars and name in own.co_cellvars + own.co_freevars
 
     def _check_jumps(self) -> None:
         file = self.frame.f_code.co_filename
@@ -79,7 +94,7 @@ class Watch:
 def _is_data(thing: object) -> bool:
     if isinstance(thing, tuple | list):
         return any(map(_is_data, thing[:64]))
-    return isinstance(thing, (Value, Deferred, int, float))
+    return isinstance(thing, Deferred) or isinstance(plain(thing), (Value, int, float, str))
 
 
 def _has_ended(thing: Any) -> bool:
@@ -88,8 +103,13 @@ def _has_ended(thing: Any) -> bool:
     return isinstance(thing, Value | Deferred) and not thing._scope.is_open  # type: ignore[union-attr]
 
 
-def _is_read(code: CodeType, name: str, start: int, end: int | None = None) -> bool:
-    """Whether some path from `start`, and before `end`, reads `name` before it binds it."""
+def _is_read(
+    code: CodeType, name: str, readers: set[str], start: int, end: int | None = None
+) -> bool:
+    """Whether some path from `start`, and before `end`, reads `name` before it binds it.
+
+    To mention one of the functions that `readers` names is to read it.
+    """
     import dis
 
     steps = list(dis.get_instructions(code))
@@ -106,6 +126,10 @@ def _is_read(code: CodeType, name: str, start: int, end: int | None = None) -> b
         names = step.argval if len(verbs) > 1 else [step.argval]
         verb = next((verb for verb, each in zip(verbs, names, strict=False) if each == name), None)
         if verb == "LOAD" and step.opname != "LOAD_FAST_AND_CLEAR":
+            return True
+        if any(
+            does == "LOAD" and each in readers for does, each in zip(verbs, names, strict=False)
+        ):
             return True
         if verb in (None, "LOAD"):
             if step.opcode in dis.hasjrel:

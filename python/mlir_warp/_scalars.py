@@ -1,6 +1,7 @@
 """Integers, floats and truth values, their conversions and their operators."""
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, overload
 
@@ -66,6 +67,15 @@ _OPERATIONS = {
     | {"fmin": "minnumf", "fmax": "maxnumf"},
     "b": _BITWISE,
 }
+# The least magnitudes that round past the greatest finite number.
+_FLOAT_OVERFLOWS = {
+    "f8E4M3FN": math.nextafter(464, math.inf),
+    "f8E5M2": 2**16 - 2**12,
+    "f16": 2**16 - 2**4,
+    "bf16": 2**128 - 2**119,
+    "f32": 2**128 - 2**103,
+    "f64": 2**1024 - 2**970,
+}
 
 
 class Number(Value):
@@ -112,6 +122,8 @@ class Number(Value):
     @classmethod
     def _make_constant(cls, number: Any) -> Self:
         if cls._kind == "f":
+            if _FLOAT_OVERFLOWS[cls._ir_name] <= abs(number) < math.inf:
+                raise misuse(f"{number} does not fit {cls.__name__}; infinity is 'math.inf'")
             value = _warp.Attribute.real(cls._type(), float(number))
             return emit("arith.constant", (), cls, {"value": value})
         low, high = integer_range(cls)
@@ -246,6 +258,10 @@ def binary(symbol: str, left: Any, right: Any) -> Any:
     name = _OPERATIONS[cls._kind].get(symbol)
     if name is None:
         raise _refuse(symbol, cls)
+    if symbol in ("<<", ">>") and isinstance(right, int) and not 0 <= right < cls._bits:
+        raise misuse(f"{cls.__name__} shifts by 0 to {cls._bits - 1} bits, not {right}")
+    if symbol in ("//", "%") and isinstance(right, int) and right == 0:
+        raise misuse("division by zero")
     if type(left) is not cls:
         left = promote(cls, left)
     return emit("arith." + name, (left, right if type(right) is cls else promote(cls, right)), cls)

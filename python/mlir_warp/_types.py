@@ -51,7 +51,7 @@ def _decode(ir: _warp.Type, name: str) -> type[Any]:
         return vector(parts[0], ir.shape()[0])
     if re.match(r"memref<(?!\*)", name):
         shape = tuple(None if size < 0 else size for size in ir.shape())
-        return buffer_of(parts[0], shape, "address_space<workgroup>" in name)
+        return buffer_of(parts[0], shape, "address_space<workgroup>" in name, False)
     if name.startswith("!llvm.struct<(") and parts:
         return _decode_struct(parts)
     return Value

@@ -2,6 +2,7 @@
 
 import array
 import ctypes
+import re
 import struct
 
 import numpy as np
@@ -42,6 +43,11 @@ def read_only(array):
     return array
 
 
+def skip_unless_dlpack_marks_read_only():
+    if np.lib.NumpyVersion(np.__version__) < "2.1.0":
+        pytest.skip("NumPy before 2.1 cannot export a read-only array through DLPack")
+
+
 @pytest.mark.parametrize(
     "wrap", [np.asarray, memoryview, OnlyDLPack, OldDLPack, np.ctypeslib.as_ctypes]
 )
@@ -62,10 +68,15 @@ def test_other_buffers_and_keywords():
     source = memoryview(struct.pack("4f", 1, 2, 3, 4)).cast("f")
     assert scale[1](source, out=out, factor=np.float32(2)).stores == 4
     assert list(out) == [2, 4, 6, 8]
-    scale[1](OnlyDLPack(read_only(floats())), 3, out)
-    assert list(out) == [3, 6, 9, 12]
     assert scale[1](floats()[:0], 1, floats()[:0]).stores == 0
     assert scale[0](floats(), 1, out).blocks == 0
+
+
+def test_a_read_only_input_through_dlpack():
+    skip_unless_dlpack_marks_read_only()
+    out = floats()
+    scale[1](OnlyDLPack(read_only(floats())), 3, out)
+    assert list(out) == [3, 6, 9, 12]
 
 
 def test_a_ctypes_structure():
@@ -97,6 +108,8 @@ def test_a_ctypes_structure():
     ],
 )
 def test_a_wrong_array_is_named(wrap, out, message):
+    if wrap is OnlyDLPack and not out.flags.writeable:
+        skip_unless_dlpack_marks_read_only()
     with pytest.raises(mw.ArgumentError, match="argument 'out' " + message):
         scale[1](floats(), 1, wrap(out))
 
@@ -181,3 +194,20 @@ def test_scalars(cls, dtype, given, stored):
 def test_wrong_options(options, message):
     with pytest.raises(mw.Error, match=message):
         scale.launch(**options)(floats(), 1, floats())
+
+
+@pytest.mark.parametrize(
+    ("scalar", "dtype", "size"),
+    [(mw.f32, "f4", 3), (mw.f32, "f4", 1), (mw.index, "i8", 3), (mw.i1, "?", 4), (mw.u8, "u1", 6)],
+)
+def test_compiled_code_lays_out_vectors_as_numpy_does(scalar, dtype, size):
+    @mw.kernel(block=1)
+    def k(rows: mw.Buffer[mw.vector(scalar, size)]):
+        rows[1] = rows[0]
+
+    rows = (np.arange(3 * size).reshape(3, size) % 5).astype(dtype)
+    expected = rows[[0, 0, 2]]
+    k[1](rows)
+    assert (rows == expected).all()
+    offsets = re.findall(r"st\.global.*\+(\d+)\]", k.compile("sm_90").ptx)
+    assert min(map(int, offsets)) == rows.strides[0]

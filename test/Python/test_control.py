@@ -202,3 +202,35 @@ def test_nesting_has_a_limit():
     assert nest(200).launch(1, 1)(True).blocks == 1
     with pytest.raises(mw.TraceError, match="limit of 200"):
         nest(201)
+
+
+def test_variables_are_assigned_together():
+    @mw.kernel(block=1)
+    def k(data: mw.Buffer[mw.i32]):
+        a, b = mw.var(data[0]), mw.var(data[1])
+        a.value, b.value = b.value, a.value
+        with mw.while_(lambda: b != 0):
+            a.value, b.value = b, a % b
+        with mw.for_(2):
+            a **= 2
+        data[0] = a
+
+    data = np.int32([12, 18])
+    k[1](data)
+    assert data[0] == np.gcd(12, 18) ** 4
+
+
+def test_a_closure_may_read_a_name_that_the_trip_has_bound():
+    @mw.kernel(block=1)
+    def k(data: mw.Buffer[mw.i32]):
+        def doubled():
+            return 2 * x
+
+        x = data[0]
+        with mw.for_(3) as i:
+            x = data[i]
+            data[i] = doubled()
+
+    data = np.int32([1, 2, 3])
+    k[1](data)
+    assert list(data) == [2, 4, 6]

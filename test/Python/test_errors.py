@@ -171,7 +171,18 @@ WRONG_TRACES = {
         "with mw.if_(data[0] > 0): x = data[1]\nwith mw.else_(): x = 1.0\ndata[0] = x",
         "x = mw.var(data[0])\nwith mw.for_(4): x = x + 1",
         "x = 0.0\nwith when(data[0] > 0): x = 1.0\ndata[0] = x",
+        "x = data[0]\nwith mw.while_(lambda: x > 0): x = data[1]",
+        "x = 0.0\nread = lambda: x\nwith mw.if_(data[0] > 0): x = 1.0\ndata[0] = read()",
+        "x = data[0]\nf = lambda: x\nwith mw.for_(4) as i:\n    data[i] = f()\n    x = data[4]",
+        "x = 'add'\nwith mw.if_(data[0] > 0): x = 'max'\nw.reduce(data[0], x)",
+        "x = np.float32(0)\nwith mw.if_(data[0] > 0): x = np.float32(1)\ndata[0] = x",
     ],
+    "assigns a variable and then stores it": [
+        "a, b = mw.var(data[0]), mw.var(data[1])\na.value, b.value = b, a",
+        "a = mw.var(data[0])\na.value, data[1] = 0, a",
+    ],
+    "i32 shifts by 0 to 31 bits": ["w.rank() << 32", "w.rank() >> -1", "-w.rank() // 2**32"],
+    "division by zero": ["w.rank() % 0", "mw.u32(w.rank()) // 0"],
     "cannot leave the block": [
         "with when(data[0] > 0):\n    return\ndata[0] = 1",
         "with mw.if_(data[0] > 0):\n    return\ndata[0] = 1",

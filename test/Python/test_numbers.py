@@ -170,3 +170,27 @@ def test_ids_round_down_and_compare_as_signed():
 def test_refusals(function, message):
     with pytest.raises(mw.TraceError, match=message), mw.Module().kernel("k"):
         function()
+
+
+@pytest.mark.parametrize(
+    ("cls", "fits", "too_large"),
+    [
+        (mw.f8e4m3fn, 464, 465),
+        (mw.f8e5m2, 61439, 61440),
+        (mw.f16, 65519.9, 65520),
+        (mw.bf16, 3.396e38, 3.397e38),
+        (mw.f32, 3.4028235e38, 3.4028236e38),
+        (mw.f64, 1.7976931348623157e308, 10**400),
+    ],
+)
+def test_a_literal_does_not_become_infinite(cls, fits, too_large):
+    @mw.kernel(block=1)
+    def k(out: mw.Buffer[mw.f64]):
+        out[0] = cls(-fits)
+        cls(math.inf)
+        with pytest.raises(mw.TraceError, match=f"does not fit {cls.__name__}"):
+            cls(-too_large)
+
+    out = np.zeros(1)
+    k[1](out)
+    assert out[0] == pytest.approx(-fits, rel=0.1)
