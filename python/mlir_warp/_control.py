@@ -106,6 +106,9 @@ class Var(Arithmetic, Deferred[T]):
         self._assign(self**exponent)
         return self
 
+    def __copy__(self) -> "Var[T]":
+        return Var(self.value)
+
     def __bool__(self) -> bool:
         return bool(self.value)
 

@@ -15,6 +15,7 @@ from ._scalars import Deferred, plain
 from ._trace import Value
 
 _GENERATOR_FLAG = 0x20
+_MAX_ITEMS = 4096
 _JUMP_WORD = re.compile(r"\b(?:return|break|continue)\b")
 _NEVER_FALLS_THROUGH = ("RETURN_", "RAISE_", "RERAISE", "JUMP_FORWARD", "JUMP_BACKWARD")
 
@@ -39,6 +40,11 @@ class Watch:
         self.start = frame.f_lasti
         is_ours = frame.f_code.co_filename.startswith(PACKAGE_FOLDER)
         self.before: dict[str, Any] | None = None if is_ours else dict(frame.f_locals)
+        self.items = {
+            name: thing.copy()
+            for name, thing in (self.before or {}).items()
+            if type(thing) in (list, dict) and len(thing) <= _MAX_ITEMS and name[:2] != "__"
+        }
 
     def check(self, frame: FrameType, loops: bool, test: object) -> None:
         """`test` is the condition of a `while_`."""
@@ -49,12 +55,35 @@ class Watch:
         after = frame.f_locals
         for name, old in self.before.items():
             new = after.get(name, old)
-            if new is not old and _is_data(old) and self._is_misread(name, new, loops, test):
+            if new is old:
+                if name in self.items:
+                    self._check_items(name, new, loops)
+            elif _is_data(new if old is None else old) and self._is_misread(name, new, loops, test):
                 raise misuse(
                     f"this block binds '{name}' anew, which Python does once while it traces, not "
                     f"each time the kernel runs the block; declare '{name} = mw.var(...)' before "
                     f"it and assign '{name}.value', or use another name",
                     at=Location(frame.f_code.co_filename, self.line, 0),
+                )
+
+    def _check_items(self, name: str, now: Any, loops: bool) -> None:
+        before = self.items[name]
+        if isinstance(before, dict):
+            pairs = [(old, now.get(key, old)) for key, old in before.items()]
+        else:
+            pairs = list(zip(before, now, strict=False))
+        for old, new in pairs:
+            if new is old or not _is_data(old):
+                continue
+            # Python's numbers may only hold the places in a list that each trip fills.
+            carries = loops and isinstance(old, Value) and not _has_ended(old)
+            code = self.frame.f_code
+            if carries or (not _has_ended(new) and _is_read(code, name, set(), self.frame.f_lasti)):
+                raise misuse(
+                    f"this block replaces an item of '{name}', which Python does once while it "
+                    f"traces, not each time the kernel runs the block; make each item an "
+                    f"'mw.var(...)', or make '{name}' inside the block",
+                    at=Location(code.co_filename, self.line, 0),
                 )
 
     def _is_misread(self, name: str, new: object, loops: bool, test: object) -> bool:

@@ -1,6 +1,7 @@
 """Branches, loops, variables and functions, against plain Python."""
 
 import contextlib
+import copy
 import random
 from typing import Annotated
 
@@ -234,3 +235,16 @@ def test_a_closure_may_read_a_name_that_the_trip_has_bound():
     data = np.int32([1, 2, 3])
     k[1](data)
     assert list(data) == [2, 4, 6]
+
+
+def test_a_copy_of_a_variable_is_another_variable():
+    @mw.kernel(block=1)
+    def k(data: mw.Buffer[mw.i32]):
+        first = mw.var(data[0])
+        second = copy.copy(first)
+        first += 1
+        data[0], data[1] = first, second
+
+    data = np.int32([5, 0])
+    k[1](data)
+    assert list(data) == [6, 5]

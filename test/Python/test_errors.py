@@ -176,6 +176,12 @@ WRONG_TRACES = {
         "x = data[0]\nf = lambda: x\nwith mw.for_(4) as i:\n    data[i] = f()\n    x = data[4]",
         "x = 'add'\nwith mw.if_(data[0] > 0): x = 'max'\nw.reduce(data[0], x)",
         "x = np.float32(0)\nwith mw.if_(data[0] > 0): x = np.float32(1)\ndata[0] = x",
+        "x = None\nwith mw.for_(4) as i:\n    if x is not None: data[i] = x\n    x = data[i]",
+    ],
+    "replaces an item of 'x'": [
+        "x = [0]\nwith mw.if_(data[0] > 0): x[0] = 1\ndata[0] = x[0]",
+        "x = {'a': data[0]}\nwith mw.for_(4) as i:\n    data[i] = x['a']\n    x['a'] += 1",
+        "x = [data[0], data[1]]\nwith mw.if_(x[0] > x[1]): x.reverse()\ndata[0] = x[0]",
     ],
     "assigns a variable and then stores it": [
         "a, b = mw.var(data[0]), mw.var(data[1])\na.value, b.value = b, a",
@@ -218,6 +224,9 @@ WRONG_TRACES = {
     "cannot change": ["mw.struct(np.dtype('f4,f4'))(1, 2).f0 = 3"],
 }
 RIGHT_TRACES = [
+    "x = [0, None]\nwith mw.for_(4) as i:\n    x[0] = x[1] = data[i]\n    data[i] = x[0] + x[1]",
+    "x = [mw.var(data[0])]\nwith mw.for_(4): x[0] += 1\ndata[0] = x[0]",
+    "x = None\nwith mw.for_(4) as i:\n    x = data[i]\n    data[i] = x",
     "with when(data[0] > 0): data[0] = 1",
     "for k in range(2): data[k] = 0\nwith mw.for_(4):\n    for k in range(3): data[k] = 1",
     "x = data[0]\nwith mw.if_(x > 0):\n    x = x * 2\n    data[0] = x",
