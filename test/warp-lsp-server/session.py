@@ -107,6 +107,30 @@ call = "  %true = arith.constant true\n  call @guarded(%e, %true) : (!warp.lanes
 helper = GUARDED.replace("func @", "func private @").replace("all", "even")
 assert rules(edit(helper + ABSENT_SOURCE.replace("  return", call + "  return"))) == [(7, "source")]
 
+# Nor does a wrong call, launch or name, which only the whole module's verifier finds.
+OTHER = "func.func @other(%n: index) {{\n  {}\n  return\n}}\n"
+missing = OTHER.format("call @missing() : () -> ()")
+launch = OTHER.format("gpu.launch_func @m::@k blocks in (%n, %n, %n) threads in (%n, %n, %n)")
+for wrong, lines in [
+    (missing, {7}),
+    (missing + missing.replace("other", "another"), {7, 11}),
+    (launch, {7}),
+    (OTHER.format("") * 2, {10}),
+]:
+    text = f"module attributes {{gpu.container_module}} {{ {GUARDED}{wrong}}}"
+    checked, (line, _) = rules(edit(text))
+    assert checked == (2, "uniform") and line in lines, text
+for count, is_checked in [(16, True), (17, False)]:
+    callers = "".join(
+        missing.replace("other", f"f{n}").replace("missing", f"g{n}") for n in range(count)
+    )
+    assert ((2, "uniform") in rules(edit(GUARDED + callers))) == is_checked
+
+# A front end's locations do not move an error from its op.
+for location in ['loc("/project/kernel.py":30:4)', "loc(unknown)"]:
+    text = GUARDED.replace("lanes<all>\n", f"lanes<all> {location}\n")
+    assert rules(edit(text)) == [(2, "uniform")]
+
 # Every rule's failing example shows the errors that the manual marks.
 seen = set()
 manual = Path(sys.argv[1], "docs/rules.md").read_text()

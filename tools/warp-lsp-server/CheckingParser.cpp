@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "mlir/AsmParser/AsmParser.h"
+#include "mlir/AsmParser/AsmParserState.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Verifier.h"
@@ -22,23 +23,30 @@ using Parser = decltype(parseAsmSourceFile);
 Parser upstreamParse asm("__real_" PARSER_SYMBOL);
 Parser checkingParse asm("__wrap_" PARSER_SYMBOL);
 
-static LogicalResult refuseHazard(const llvm::SourceMgr &sources,
-                                  MLIRContext *context) {
-  const llvm::MemoryBuffer *buffer =
-      sources.getMemoryBuffer(sources.getMainFileID());
-  std::optional<Hazard> hazard = findHazard(buffer->getBuffer());
-  if (!hazard)
-    return success();
-  auto [line, column] = sources.getLineAndColumn(
-      SMLoc::getFromPointer(buffer->getBufferStart() + hazard->offset));
-  return emitError(FileLineColLoc::get(context, buffer->getBufferIdentifier(),
-                                       line, column))
-         << hazard->reason;
+static Location locate(const llvm::SourceMgr &sources, SMLoc place,
+                       MLIRContext *context) {
+  auto [line, column] = sources.getLineAndColumn(place);
+  StringRef file =
+      sources.getMemoryBuffer(sources.getMainFileID())->getBufferIdentifier();
+  return FileLineColLoc::get(context, file, line, column);
 }
 
-/// Erases each function that fails to verify. Those that calls connect it with
-/// go too, since the checker would judge them without what it infers from it.
-static void eraseInvalidFunctions(ModuleOp module) {
+static LogicalResult refuseHazard(const llvm::SourceMgr &sources,
+                                  MLIRContext *context) {
+  StringRef text =
+      sources.getMemoryBuffer(sources.getMainFileID())->getBuffer();
+  std::optional<Hazard> hazard = findHazard(text);
+  if (!hazard)
+    return success();
+  SMLoc place = SMLoc::getFromPointer(text.data() + hazard->offset);
+  return emitError(locate(sources, place, context)) << hazard->reason;
+}
+
+/// Erases the functions that are invalid, and says if there were any. Those
+/// that calls connect them with go too, since the checker would judge them
+/// without what it infers from the invalid ones.
+static bool eraseFunctions(ModuleOp module,
+                           function_ref<bool(Operation *)> isInvalid) {
   SmallVector<Operation *> functions;
   module.walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
     functions.push_back(function);
@@ -58,7 +66,7 @@ static void eraseInvalidFunctions(ModuleOp module) {
         connected.unionSets(name, callee.getLeafReference());
       });
     });
-    if (failed(verify(function)))
+    if (isInvalid(function))
       invalid.push_back(name);
   }
   DenseSet<Attribute> leaders;
@@ -69,6 +77,35 @@ static void eraseInvalidFunctions(ModuleOp module) {
       function->dropAllDefinedValueUses();
       function->erase();
     }
+  return !invalid.empty();
+}
+
+/// Erases functions until `module` verifies, or fails if that does not help.
+static LogicalResult keepValidPart(ModuleOp module) {
+  DenseSet<Location> errors;
+  ScopedDiagnosticHandler alreadyShown(
+      module.getContext(),
+      [&](Diagnostic &diagnostic) { errors.insert(diagnostic.getLocation()); });
+  eraseFunctions(module,
+                 [](Operation *function) { return failed(verify(function)); });
+
+  // Calls, launches and names are verified with the module, which stops at the
+  // first wrong one. The limit keeps an edit from taking quadratic time.
+  constexpr unsigned maxWrongSymbols = 16;
+  auto hasError = [&](Operation *function) {
+    return function
+        ->walk([&](Operation *op) {
+          return WalkResult(failure(errors.contains(op->getLoc())));
+        })
+        .wasInterrupted();
+  };
+  for (unsigned round = 0;; ++round) {
+    errors.clear();
+    if (succeeded(verify(module)))
+      return success();
+    if (round == maxWrongSymbols || !eraseFunctions(module, hasError))
+      return failure();
+  }
 }
 
 /// Checks what is valid of a document that is not, so that one function's
@@ -84,11 +121,24 @@ static void checkValidPart(const llvm::SourceMgr &sources,
     if (failed(upstreamParse(sources, module->getBody(), config, nullptr,
                              nullptr)))
       return;
-    eraseInvalidFunctions(*module);
-    if (failed(verify(*module)))
-      return;
   }
-  std::ignore = checkModule(*module);
+  if (succeeded(keepValidPart(*module)))
+    std::ignore = checkModule(*module);
+}
+
+/// Checks `module` with each op located where the text has it. The server puts
+/// an error on the first line if a `loc(...)` names another file, or none.
+static void checkAtTextLocations(ModuleOp module,
+                                 const llvm::SourceMgr &sources,
+                                 const AsmParserState &state) {
+  SmallVector<std::pair<Operation *, Location>> written;
+  for (const AsmParserState::OperationDefinition &text : state.getOpDefs()) {
+    written.emplace_back(text.op, text.op->getLoc());
+    text.op->setLoc(locate(sources, text.loc.Start, module.getContext()));
+  }
+  std::ignore = checkModule(module);
+  for (auto [op, location] : written)
+    op->setLoc(location);
 }
 
 static LogicalResult parseAndCheck(const llvm::SourceMgr &sources, Block *block,
@@ -100,7 +150,7 @@ static LogicalResult parseAndCheck(const llvm::SourceMgr &sources, Block *block,
     return failure();
   LogicalResult parsed =
       upstreamParse(sources, block, config, state, completion);
-  if (completion)
+  if (completion || !state)
     return parsed;
   if (failed(parsed)) {
     checkValidPart(sources, context);
@@ -111,7 +161,7 @@ static LogicalResult parseAndCheck(const llvm::SourceMgr &sources, Block *block,
   OwningOpRef<ModuleOp> module = ModuleOp::create(UnknownLoc::get(context));
   Block::OpListType &borrowed = module->getBody()->getOperations();
   borrowed.splice(borrowed.end(), block->getOperations());
-  std::ignore = checkModule(*module);
+  checkAtTextLocations(*module, sources, *state);
   block->getOperations().splice(block->end(), borrowed);
   return success();
 }
