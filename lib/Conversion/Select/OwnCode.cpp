@@ -76,10 +76,20 @@ OwnModulesScope::~OwnModulesScope() {
 
 /// Erases the `functions` that nothing but others of them names.
 static void eraseUnused(ModuleOp root, SetVector<Operation *> functions) {
-  SymbolTableCollection symbols;
-  SymbolUserMap users(symbols, root);
+  // Upstream's lists of uses miss the root's attributes, and give up at an
+  // unknown op with a region. Here any mention of a name counts.
+  DenseMap<StringAttr, SmallVector<Operation *>> users;
+  root.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    // These name a module's own functions.
+    if (isa<gpu::GPUModuleOp, gpu::LaunchFuncOp>(op))
+      return WalkResult::skip();
+    op->getAttrDictionary().walk(
+        [&](FlatSymbolRefAttr name) { users[name.getAttr()].push_back(op); });
+    return WalkResult::advance();
+  });
   auto isUsed = [&](Operation *function) {
-    return !llvm::all_of(users.getUsers(function), [&](Operation *user) {
+    StringAttr name = SymbolTable::getSymbolName(function);
+    return !llvm::all_of(users[name], [&](Operation *user) {
       return functions.contains(getEnclosingRoutine(user));
     });
   };

@@ -55,6 +55,11 @@ struct ModuleToBinaryPass
     WalkResult result = getOperation().walk([&](gpu::GPUModuleOp module) {
       if (markedOnly && !isMarkedForCompiling(module))
         return WalkResult::advance();
+      // The pipelines convert only the root's own modules to LLVM.
+      if (markedOnly && module->getParentOp() != getOperation())
+        return WalkResult(emitError(module.getLoc(),
+                                    "this 'gpu.module' is in a nested module; "
+                                    "run the pipeline on that module"));
       return WalkResult(replaceWithBinary(module, format));
     });
     if (result.wasInterrupted())
