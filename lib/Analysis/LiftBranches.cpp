@@ -234,6 +234,42 @@ struct LiftToSCF : ControlFlowToSCFTransformation {
 };
 } // namespace
 
+/// Moves the `arith` op of `value`, and those before it, to the entry block if
+/// all else that they need is there. `fuel` bounds the search.
+static bool hoistToEntry(Value value, Region &region, unsigned &fuel) {
+  Block *block = value.getParentBlock();
+  if (block->getParent() != &region || block->isEntryBlock())
+    return true;
+  Operation *op = value.getDefiningOp();
+  if (!op || fuel == 0 ||
+      !isa_and_present<arith::ArithDialect>(op->getDialect()) || !isPure(op))
+    return false;
+  --fuel;
+  if (!llvm::all_of(op->getOperands(), [&](Value operand) {
+        return hoistToEntry(operand, region, fuel);
+      }))
+    return false;
+  op->moveBefore(region.front().getTerminator());
+  return true;
+}
+
+/// A value that is used after its loop becomes a result of the loop, and so no
+/// more uniform than the trip count, even if each trip computes the same.
+static void hoistInvariants(Region &region) {
+  SmallVector<Value> escaping;
+  for (Block &block : llvm::drop_begin(region))
+    for (Operation &op : block)
+      if (op.getNumResults() == 1 &&
+          llvm::any_of(op.getUsers(), [&](Operation *user) {
+            return !block.findAncestorOpInBlock(*user);
+          }))
+        escaping.push_back(op.getResult(0));
+  for (Value value : escaping) {
+    unsigned fuel = 16;
+    hoistToEntry(value, region, fuel);
+  }
+}
+
 static LogicalResult liftRegion(Region &region) {
   IRRewriter rewriter(region.getContext());
   (void)eraseUnreachableBlocks(rewriter, region);
@@ -246,6 +282,7 @@ static LogicalResult liftRegion(Region &region) {
            << "a region has more than the limit of " << maxBlocks
            << " blocks in loops and tangled branches; use 'scf' for its "
               "control flow";
+  hoistInvariants(region);
   LiftToSCF toSCF;
   DominanceInfo dominance;
   if (failed(transformCFGToSCF(region, toSCF, dominance)))
