@@ -93,14 +93,15 @@ static void translateFor(Translator &t, scf::ForOp op) {
   t.emit([=](Warp &warp) -> LogicalResult {
     // Compiled code compares the counter after the step, and would go on.
     if (LaneMask wrapping = filterLanes(warp.active, [&](unsigned lane) {
-          return warp.read(step, lane) >
-                 lowBits<Bits>(counter.bits) - (warp.read(counter, lane) ^ sign);
+          return warp.read(step, lane) > lowBits<Bits>(counter.bits) -
+                                             (warp.read(counter, lane) ^ sign);
         }))
       return warp.report(wrapping, "overflows its counter");
     warp.active = filterLanes(warp.active, [&](unsigned lane) {
       warp.write(counter, lane,
                  warp.read(counter, lane) + warp.read(step, lane));
-      return (warp.read(counter, lane) ^ sign) < (warp.read(upper, lane) ^ sign);
+      return (warp.read(counter, lane) ^ sign) <
+             (warp.read(upper, lane) ^ sign);
     });
     if (warp.active)
       warp.jump(body);

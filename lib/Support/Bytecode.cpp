@@ -41,7 +41,9 @@ static void lowerLimit(int resource, rlim_t most) {
   rlim_t mebibytes = bytecode.getBufferSize() >> 20;
   lowerLimit(RLIMIT_CORE, 0);
   lowerLimit(RLIMIT_CPU, 5 + 5 * mebibytes);
-  if (!LLVM_ADDRESS_SANITIZER_BUILD && !LLVM_THREAD_SANITIZER_BUILD)
+  constexpr bool checksAddresses = LLVM_ADDRESS_SANITIZER_BUILD;
+  constexpr bool checksThreads = LLVM_THREAD_SANITIZER_BUILD;
+  if (!checksAddresses && !checksThreads)
     lowerLimit(RLIMIT_DATA, (1024 + 256 * mebibytes) << 20);
 
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);

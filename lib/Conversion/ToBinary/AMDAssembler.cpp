@@ -2,6 +2,7 @@
 
 #include "AMDAssembler.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
@@ -70,6 +71,34 @@ mlir::warp::assembleForAMD(StringRef assembly, ROCDL::ROCDLTargetAttr target) {
   if (parser->Run(/*NoInitialTextSection=*/false))
     return createStringError("LLVM's assembler refused the code:\n" + problems);
   return std::string(object);
+}
+
+/// Whether `half` of a dual instruction reads the register that `other` writes.
+static bool readsResultOf(StringRef half, StringRef other) {
+  StringRef result = other.split(' ').second.split(',').first;
+  return is_contained(split(half.split(", ").second, ", "), result);
+}
+
+std::string mlir::warp::splitDualSelects(StringRef assembly) {
+  std::string text;
+  for (StringRef line : split(assembly, '\n')) {
+    auto [first, second] = line.split(';').first.trim().split(" :: ");
+    if (second.empty() || !line.contains("v_dual_cndmask") ||
+        !line.contains("vcc_lo")) {
+      text += (line + "\n").str();
+      continue;
+    }
+    // LLVM paired two instructions, so at most one needs to go first.
+    if (readsResultOf(second, first))
+      std::swap(first, second);
+    for (StringRef half : {first, second}) {
+      half.consume_front("v_dual_");
+      text += ("\tv_" + half + (half.starts_with("cndmask") ? ", vcc_lo" : "") +
+               "\n")
+                  .str();
+    }
+  }
+  return text;
 }
 
 void mlir::warp::keepDppMovesApart(Module &code) {

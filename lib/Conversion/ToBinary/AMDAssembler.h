@@ -20,6 +20,10 @@ llvm::Expected<std::string> assembleForAMD(StringRef assembly,
 /// Keeps LLVM from folding the DPP moves of `code` into their users.
 void keepDppMovesApart(llvm::Module &code);
 
+/// Splits each dual instruction that has a select and names `vcc_lo`. LLVM 22
+/// counts that register once, and may pair more scalars than the chip can read.
+std::string splitDualSelects(StringRef assembly);
+
 } // namespace mlir::warp
 
 #endif // WARP_LIB_CONVERSION_TOBINARY_AMDASSEMBLER_H

@@ -173,20 +173,30 @@ protected:
         TextSerializer::generateAssembly(*llvm::CloneModule(code));
     if (failed(text))
       return failure();
-    llvm::Expected<std::string> assembled = assembleForAMD(*text, target);
+    llvm::Expected<std::string> assembled = assemble(*text);
     if (!assembled) {
       llvm::consumeError(assembled.takeError());
       keepDppMovesApart(code);
       text = TextSerializer::generateAssembly(code);
       if (failed(text))
         return failure();
-      assembled = assembleForAMD(*text, target);
+      assembled = assemble(*text);
     }
     if (!assembled)
       return emitError(getOperation().getLoc(),
                        llvm::toString(assembled.takeError()));
     object = std::move(*assembled);
     return text;
+  }
+
+private:
+  llvm::Expected<std::string> assemble(SmallString<0> &text) {
+    llvm::Expected<std::string> assembled = assembleForAMD(text, target);
+    if (assembled)
+      return assembled;
+    llvm::consumeError(assembled.takeError());
+    text = splitDualSelects(text);
+    return assembleForAMD(text, target);
   }
 };
 } // namespace
