@@ -202,7 +202,9 @@ class LeaderAtomic:
     def write(self, kernel: Kernel, place: Place) -> None:
         [value], values = kernel.draw(place, (I32,), data.noise((I32,)))
         leaders = set(_find_readers(kernel, place, self.reader))
-        doubled: dict[int, Value] = {c: ((bits << (c in leaders)) & I32.ones,) for c, (bits,) in values.items()}
+        doubled: dict[int, Value] = {
+            c: ((bits << (c in leaders)) & I32.ones,) for c, (bits,) in values.items()
+        }
         row = kernel.store(place, (I32,), [value], Expectation("the word", doubled))
         word = f"%out[{kernel.constant(row, 'index')}, {place.column}]"
         with _only(kernel, place, self.reader):
